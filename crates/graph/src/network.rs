@@ -1,4 +1,7 @@
-use std::sync::{Arc, OnceLock};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use crate::{Error, Orientation, Shape, distance};
 
@@ -11,6 +14,10 @@ pub struct Network {
     /// The neighbors of `p`, in port order, are `links[offsets[p]..offsets[p + 1]]`.
     offsets: Arc<[u32]>,
     links: Arc<[u32]>,
+    /// Where ports are not in ascending order: the ports of each row, sorted by their neighbor.
+    ascending: Option<Arc<[u32]>>,
+    ids: Option<Arc<[i64]>>,
+    root: usize,
     orientation: Option<Orientation>,
     diameter: Arc<OnceLock<usize>>,
     max_degree: usize,
@@ -37,6 +44,9 @@ impl Network {
             regular: max_degree * nodes == links.len(),
             offsets: offsets.into(),
             links: links.into(),
+            ascending: None,
+            ids: None,
+            root: 0,
             orientation: None,
             diameter: Arc::default(),
         };
@@ -49,6 +59,34 @@ impl Network {
     /// The same network with a left and a right at every node, if it has this shape.
     pub fn oriented(&self, shape: Shape) -> Option<Self> {
         Some(Self { orientation: Some(Orientation::of(self, shape)?), ..self.clone() })
+    }
+
+    /// The same network with an id for each node. Ids may repeat.
+    pub fn with_ids(&self, ids: Vec<i64>) -> Self {
+        assert_eq!(ids.len(), self.nodes(), "each node needs one id");
+        Self { ids: Some(ids.into()), ..self.clone() }
+    }
+
+    pub fn with_root(&self, root: usize) -> Self {
+        assert!(root < self.nodes(), "the root must be a node");
+        Self { root, ..self.clone() }
+    }
+
+    /// The same network with other ports. `links` lists the neighbors of node 0 in port order, then
+    /// those of node 1, and so on. The error is a node whose neighbors are not the ones listed.
+    pub fn with_ports(&self, links: Vec<u32>) -> Result<Self, usize> {
+        assert_eq!(links.len(), self.links.len(), "each link needs one port at each end");
+        let mut ascending = vec![0; links.len()];
+        for p in 0..self.nodes() {
+            let (row, ports) = (&links[self.row(p)], &mut ascending[self.row(p)]);
+            ports.iter_mut().zip(0..).for_each(|(port, number)| *port = number);
+            ports.sort_unstable_by_key(|&port| row[port as usize]);
+            let distinct = ports.is_sorted_by(|&a, &b| row[a as usize] < row[b as usize]);
+            if !distinct || row.iter().any(|&q| self.port(p, q as usize).is_none()) {
+                return Err(p);
+            }
+        }
+        Ok(Self { links: links.into(), ascending: Some(ascending.into()), ..self.clone() })
     }
 
     #[inline]
@@ -71,8 +109,14 @@ impl Network {
         // Computing where a row is saves a cache miss.
         match self.common_degree() {
             Some(degree) => &self.links[p * degree..][..degree],
-            None => &self.links[self.offsets[p] as usize..self.offsets[p + 1] as usize],
+            None => &self.links[self.row(p)],
         }
+    }
+
+    /// Where the ports of `p` are in a list that has the ports of all nodes, one node after another.
+    #[inline]
+    pub fn row(&self, p: usize) -> Range<usize> {
+        self.offsets[p] as usize..self.offsets[p + 1] as usize
     }
 
     /// The degree of every node, if they all have the same.
@@ -97,7 +141,11 @@ impl Network {
 
     /// The port of `p` that leads to `q`, if they are neighbors.
     pub fn port(&self, p: usize, q: usize) -> Option<usize> {
-        self.neighbors(p).binary_search(&(q as u32)).ok()
+        let (neighbors, q) = (self.neighbors(p), q as u32);
+        let Some(ascending) = &self.ascending else { return neighbors.binary_search(&q).ok() };
+        let ports = &ascending[self.row(p)];
+        let found = ports.binary_search_by_key(&q, |&port| neighbors[port as usize]);
+        found.ok().map(|at| ports[at] as usize)
     }
 
     /// The number that the neighbor behind `port` gives to the same link.
@@ -106,11 +154,18 @@ impl Network {
     }
 
     pub fn root(&self) -> usize {
-        0
+        self.root
     }
 
+    /// The node's number, unless ids were given.
+    #[inline]
     pub fn id(&self, p: usize) -> i64 {
-        p as i64
+        self.ids.as_ref().map_or(p as i64, |ids| ids[p])
+    }
+
+    /// The ids, if they were given. An anonymous network has none.
+    pub fn ids(&self) -> Option<&[i64]> {
+        self.ids.as_deref()
     }
 
     /// The greatest distance between two nodes, computed on first use.
