@@ -13,10 +13,14 @@ use crate::Error;
 pub(crate) fn read(path: &Path, limit: u64) -> Result<String, Error> {
     let refuse = |cause: String| Error::Input(format!("cannot read {}: {cause}", path.display()));
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|error| refuse(error.to_string()))?;
-    if bytes.len() as u64 > limit {
+    let length = path.metadata().map_or(0, |file| file.len());
+    if length <= limit {
+        bytes.reserve(length as usize);
+        File::open(path)
+            .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+            .map_err(|error| refuse(error.to_string()))?;
+    }
+    if length.max(bytes.len() as u64) > limit {
         return Err(refuse(format!("it is longer than the limit of {limit} bytes")));
     }
     let text = String::from_utf8(bytes).map_err(|error| {

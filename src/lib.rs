@@ -16,6 +16,7 @@
 pub mod cli;
 mod error;
 mod files;
+mod network;
 pub mod papers;
 mod problem;
 mod saved;
@@ -26,6 +27,7 @@ pub mod sweep;
 mod text;
 
 pub use error::Error;
+pub use network::Graph;
 pub use problem::{Answer, Problem, Scope, Setting};
 pub use restab_check as check;
 pub use restab_core::*;

@@ -1,18 +1,17 @@
 use restab_check::{Checker, Options, Report};
 use restab_core::{Daemon, Limit, Value, Watch};
-use restab_graph::Family;
+use restab_graph::Names;
 use restab_lang::{Instance, Overrides, Program};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Source, start};
+use crate::{Error, Graph, Source, start};
 
 /// An algorithm, a network, and the choices that the algorithm leaves open.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Problem {
     pub source: Source,
-    /// A family, such as `ring:5`.
-    pub graph: String,
+    pub graph: Graph,
     /// By default, the one that the source names.
     pub daemon: Option<Daemon>,
     /// Each is a name and an expression.
@@ -42,8 +41,14 @@ pub struct Setting {
     pub version: String,
     pub algorithm: String,
     pub graph: String,
+    /// Whether the graph had other components, which were left out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub largest_component: bool,
     pub nodes: usize,
     pub edges: usize,
+    /// What each process is called, if not by its number.
+    #[serde(default, skip_serializing_if = "Names::are_numbers")]
+    pub names: Names,
     /// All of them, also those left at their defaults.
     pub parameters: serde_json::Map<String, Value>,
     #[serde(flatten)]
@@ -60,7 +65,8 @@ pub struct Answer<T> {
 }
 
 impl Problem {
-    pub fn new(source: Source, graph: impl Into<String>) -> Self {
+    /// `graph` is a family such as `"ring:5"`, a network, or what [`Graph::find`] gives.
+    pub fn new(source: Source, graph: impl Into<Graph>) -> Self {
         Self {
             source,
             graph: graph.into(),
@@ -86,13 +92,13 @@ impl Problem {
 
     /// The algorithm on its network.
     pub fn instance(&self) -> Result<Instance, Error> {
-        Ok(self.program()?.on(&self.graph.parse::<Family>()?.build()?)?)
+        Ok(self.program()?.on(&self.graph.network()?)?)
     }
 
     pub fn check(&self, options: &Options, watch: &Watch) -> Result<Answer<Report>, Error> {
-        let (program, family) = (self.program()?, self.graph.parse::<Family>()?);
-        restab_check::admit(family.nodes().unwrap_or(0))?;
-        let instance = program.on(&family.build()?)?;
+        let program = self.program()?;
+        restab_check::admit(self.graph.nodes().unwrap_or(0))?;
+        let instance = program.on(&self.graph.network()?)?;
         let too_wide =
             || Limit::TooLarge("the state of one process takes more than 64 bits".into());
         let algorithm = instance.packed::<8>().ok_or_else(too_wide)?;
@@ -112,9 +118,11 @@ impl Problem {
         Setting {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             algorithm: self.source.name().to_owned(),
-            graph: self.graph.clone(),
+            graph: self.graph.name().to_owned(),
+            largest_component: self.graph.is_largest_component(),
             nodes: instance.network().nodes(),
             edges: instance.network().edges(),
+            names: instance.network().names().clone(),
             parameters: instance.parameters().iter().cloned().collect(),
             scope: self.scope.clone(),
         }

@@ -2,7 +2,7 @@ use std::{ops::Range, time::Duration};
 
 use restab_check::Witness;
 use restab_core::{Algorithm, Counterexample, Daemon, Failure, Limit, Schedule, Watch, in_order};
-use restab_graph::{Family, Random};
+use restab_graph::Random;
 use restab_lang::Instance;
 use restab_sim::{self as sim, MAX_RUNS, Recording, Run, Simulation, Summary};
 use serde::{Deserialize, Serialize};
@@ -98,7 +98,7 @@ impl Problem {
             let parts = in_order(batch.runs as usize, |offset| {
                 let index = batch.first + offset as u64;
                 let problem = self.of_run(batch, index)?;
-                let instance = program.on(&problem.graph.parse::<Family>()?.build()?)?;
+                let instance = program.on(&problem.graph.network()?)?;
                 watch.advance(1)?;
                 problem.part(&instance, batch, index..index + 1, &watch.quiet())
             })?;
@@ -166,14 +166,8 @@ impl Problem {
         if !batch.redraw {
             return Ok(self.clone());
         }
-        if !self.graph.parse::<Family>()?.is_random() {
-            return Err(Error::Input(format!(
-                "`{}` is not a random family, so it cannot be redrawn",
-                self.graph
-            )));
-        }
         let seed = Random::new(batch.options.seed, !index).word() >> 16;
-        Ok(Self { graph: Family::reseeded(&self.graph, seed), ..self.clone() })
+        Ok(Self { graph: self.graph.reseeded(seed)?, ..self.clone() })
     }
 
     fn part(

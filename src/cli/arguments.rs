@@ -9,18 +9,24 @@ use std::{
 use bytesize::ByteSize;
 use clap::Args;
 use restab_core::Daemon;
+use restab_graph::Disconnected;
 
-use crate::{Error, Problem, Scope, Source, files};
+use super::console::notice;
+use crate::{Error, Graph, Problem, Scope, Source, files};
 
 #[derive(Args)]
 pub(super) struct Subject {
     /// A built-in name or a .stab file
     algorithm: String,
 
-    /// The network, such as ring:5, path:4, complete:4, star:5, grid:3x4, torus:3x4, hypercube:3,
-    /// petersen, graph6:Cl or tree:9,seed=1
+    /// The network: a file (DOT, GraphML, GML, graph6 or a list of edges), or a family such as
+    /// ring:5, path:4, complete:4, star:5, grid:3x4, torus:3x4, hypercube:3, petersen, graph6:Cl or
+    /// tree:9,seed=1
     #[arg(long, short)]
     graph: String,
+
+    #[command(flatten)]
+    reading: Reading,
 
     /// central, distributed, synchronous, locally-central, bounded:K, fair-central,
     /// fair-distributed, random-central or random-distributed [default: the algorithm's own]
@@ -34,9 +40,32 @@ pub(super) struct Subject {
 
 impl Subject {
     pub fn problem(&self) -> Result<Problem, Error> {
-        let problem = Problem::new(Source::find(&self.algorithm)?, &self.graph);
+        let problem = Problem::new(Source::find(&self.algorithm)?, self.reading.find(&self.graph)?);
         Ok(Problem { daemon: self.daemon, parameters: self.parameters.clone(), ..problem })
     }
+}
+
+/// How to read a graph, for every command that takes one.
+#[derive(Args)]
+pub(super) struct Reading {
+    /// Of a graph that is not connected, take the largest component
+    #[arg(long)]
+    largest_component: bool,
+}
+
+impl Reading {
+    pub fn disconnected(&self) -> Disconnected {
+        if self.largest_component { Disconnected::KeepLargest } else { Disconnected::Refuse }
+    }
+
+    /// Prints the notices too.
+    pub fn find(&self, name: &str) -> Result<Graph, Error> {
+        Graph::find(name, self.disconnected()).inspect(print_notices)
+    }
+}
+
+pub(super) fn print_notices(graph: &Graph) {
+    graph.notices().iter().for_each(|each| notice(&format!("{graph}: {each}")));
 }
 
 #[derive(Args)]

@@ -149,7 +149,7 @@ fn write_csv(
         let mut row: Vec<(&str, Value)> =
             vec![("run", run.index.into()), ("seed", result.seed.into())];
         if batch.redraw {
-            row.push(("graph", problem.of_run(batch, run.index)?.graph.into()));
+            row.push(("graph", problem.of_run(batch, run.index)?.graph.name().into()));
         }
         row.extend([("ending", json!(run.ending)), ("steps", run.cost.steps.into())]);
         row.extend([("moves", run.cost.moves.into()), ("rounds", run.cost.rounds.into())]);

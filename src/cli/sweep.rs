@@ -5,7 +5,7 @@ use restab_core::{Daemon, Limit, Watch};
 use serde_json::json;
 
 use super::{
-    arguments::{Lemma, assignment},
+    arguments::{Lemma, Reading, assignment, print_notices},
     check,
     console::{Console, Status, complain, notice},
     progress, simulate,
@@ -42,9 +42,12 @@ pub(super) struct Grid {
     #[arg(required = true, value_name = "ALGORITHM")]
     algorithms: Vec<String>,
 
-    /// Networks, such as ring:3..9, ring:3..15+2, ring:10..1000*10 or torus:4x4,8x8
+    /// Files, or families such as ring:3..9, ring:3..15+2, ring:10..1000*10 or torus:4x4,8x8
     #[arg(long = "graph", short, required = true, num_args = 1.., value_name = "GRAPHS")]
     graphs: Vec<String>,
+
+    #[command(flatten)]
+    reading: Reading,
 
     /// Daemons, such as central,distributed [default: the algorithm's own]
     #[arg(long = "daemon", short, value_delimiter = ',', value_name = "DAEMONS")]
@@ -72,7 +75,9 @@ impl Sweep {
         };
         let sources: Vec<_> =
             grid.algorithms.iter().map(|name| Source::find(name)).collect::<Result<_, _>>()?;
-        let problems = sweep::points(&sources, &grid.graphs, &grid.daemons, &grid.parameters)?;
+        let graphs = sweep::graphs(&grid.graphs, grid.reading.disconnected())?;
+        graphs.iter().for_each(print_notices);
+        let problems = sweep::points(&sources, &graphs, &grid.daemons, &grid.parameters)?;
         let scoped = |problem| {
             if let Self::Check { lemma, .. } = self { lemma.on(problem) } else { problem }
         };
@@ -143,7 +148,7 @@ fn unfinished(
         Error::Limit(limit) => ("limit", limit.to_string()),
         other => ("error", other.to_string()),
     };
-    let row = json!({"job": job.id(), "algorithm": job.problem.source.name(), "graph": job.problem.graph, "status": status, "cause": cause});
+    let row = json!({"job": job.id(), "algorithm": job.problem.source.name(), "graph": job.problem.graph.name(), "status": status, "cause": cause});
     console.print(&row, |_| table.unfinished(job, status, &cause))?;
     Ok(match status {
         "refused" => None,

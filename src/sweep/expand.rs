@@ -1,23 +1,38 @@
 //! Lists and ranges, such as `ring:3..15+2`, `torus:4x4,8x8` and `k=1,2,n-1`.
 
 use restab_core::Daemon;
-use restab_graph::Family;
+use restab_graph::{Disconnected, Family};
 
-use crate::{Error, Problem, Source};
+use crate::{Error, Graph, Problem, Source};
 
 pub const MAX_POINTS: usize = 100_000;
+
+/// The graphs of these files, and of these families with their lists and ranges.
+pub fn graphs(names: &[String], disconnected: Disconnected) -> Result<Vec<Graph>, Error> {
+    let mut graphs = Vec::new();
+    for name in names {
+        match members(name)? {
+            Some(members) => graphs.extend(members.into_iter().map(Graph::from)),
+            None => {
+                let found = Graph::find(name, disconnected)?;
+                found
+                    .each()
+                    .take(MAX_POINTS + 1)
+                    .try_for_each(|graph| graph.map(|graph| graphs.push(graph)))?;
+            }
+        }
+        graphs = limited(graphs)?;
+    }
+    Ok(graphs)
+}
 
 /// Every combination. The network varies fastest, so each growth curve is a run of rows.
 pub fn points(
     sources: &[Source],
-    graphs: &[String],
+    graphs: &[Graph],
     daemons: &[Daemon],
     parameters: &[(String, String)],
 ) -> Result<Vec<Problem>, Error> {
-    let mut networks = Vec::new();
-    for graph in graphs {
-        networks = limited([networks, networks_of(graph)?].concat())?;
-    }
     let mut problems: Vec<_> =
         sources.iter().map(|source| Problem::new(source.clone(), "")).collect();
     if !daemons.is_empty() {
@@ -31,16 +46,13 @@ pub fn points(
     }
     // A mistake in the text or the names would otherwise be repeated for every network.
     problems.iter().try_for_each(|problem| problem.program().map(drop))?;
-    product(&problems, &networks, |problem, graph| Problem {
-        graph: graph.clone(),
-        ..problem.clone()
-    })
+    product(&problems, graphs, |problem, graph| Problem { graph: graph.clone(), ..problem.clone() })
 }
 
-fn networks_of(text: &str) -> Result<Vec<String>, Error> {
-    let Some((name, sizes)) = text.split_once(':').filter(|parts| parts.0 != "graph6") else {
-        return Ok(vec![text.to_owned()]);
-    };
+/// The members of a family, unless the text names a file or has no room for a list.
+fn members(text: &str) -> Result<Option<Vec<String>>, Error> {
+    let listable = |parts: &(&str, &str)| parts.0 != "graph6" && !Graph::is_file(text);
+    let Some((name, sizes)) = text.split_once(':').filter(listable) else { return Ok(None) };
     let (sizes, seed) = sizes.split_at(sizes.find(",seed=").unwrap_or(sizes.len()));
     // Commas make a list, unless they part the family's own arguments.
     let mut spelled = expanded(&format!("{name}:{sizes}{seed}"))?;
@@ -55,7 +67,7 @@ fn networks_of(text: &str) -> Result<Vec<String>, Error> {
     if spelled.len() == 1 {
         spelled[0].parse::<Family>()?;
     }
-    Ok(spelled)
+    Ok(Some(spelled))
 }
 
 /// The items between the commas that no bracket encloses, each with its ranges expanded.

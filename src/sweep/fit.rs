@@ -29,7 +29,7 @@ pub enum Growth {
 /// The better of the two forms, for each series with at least three sizes.
 pub fn fits(results: &[(&Job, Row)]) -> Vec<Fit> {
     let series = |Job { problem, .. }: &Job| {
-        let family = problem.graph.split(':').next().unwrap_or_default();
+        let family = problem.graph.kind();
         let daemon = problem.daemon.map(|daemon| format!(", {daemon}")).unwrap_or_default();
         let parameters: String =
             problem.parameters.iter().map(|(name, value)| format!(", {name}={value}")).collect();

@@ -6,7 +6,7 @@ mod expand;
 mod fit;
 mod store;
 
-pub use expand::{MAX_POINTS, points};
+pub use expand::{MAX_POINTS, graphs, points};
 pub use fit::{Fit, Growth, fits};
 use restab_check::Options;
 use restab_core::{Value, Watch};
@@ -110,8 +110,15 @@ impl Job {
             .chain(source.imports.values())
             .flat_map(|text| text.lines())
             .collect();
-        let mut key =
-            json!([source.name(), lines, graph, daemon, parameters, scope, changed(&task)]);
+        let mut key = json!([
+            source.name(),
+            lines,
+            graph.identity(),
+            daemon,
+            parameters,
+            scope,
+            changed(&task)
+        ]);
         key.sort_all_objects();
         format!("j{}", &blake3::hash(key.to_string().as_bytes()).to_hex()[..16])
     }

@@ -14,6 +14,7 @@ pub(crate) use claims::claims;
 use counterexample::counterexample;
 pub(crate) use replay::replay;
 use restab_core::text;
+use restab_graph::Printable;
 pub(crate) use simulate::{search, simulation, situation};
 pub(crate) use sweep::{SweepTable, fit};
 
@@ -43,7 +44,9 @@ fn subject(setting: &Setting) -> String {
     let mut scope: String =
         [init, clause(("from", from)), clause(("to", to))].into_iter().flatten().collect();
     scope.extend((!scope.is_empty()).then_some(','));
-    format!("{} on {}{with}{parameters}{scope}", setting.algorithm.escape_debug(), setting.graph)
+    let (algorithm, graph) = (setting.algorithm.escape_debug(), Printable::new(&setting.graph));
+    let part = if setting.largest_component { "the largest component of " } else { "" };
+    format!("{algorithm} on {part}{graph}{with}{parameters}{scope}")
 }
 
 /// Indented lines whose cells are padded to their columns. The last column may be styled.

@@ -20,7 +20,7 @@ fn labels(Job { problem, .. }: &Job) -> Vec<String> {
         .into_iter()
         .chain(daemon)
         .chain(values)
-        .chain([problem.graph.clone()])
+        .chain([problem.graph.to_string()])
         .collect()
 }
 

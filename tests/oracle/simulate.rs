@@ -42,7 +42,7 @@ fn large_case(seed: u64) -> Case {
         "network path" => "path:17",
         _ => any[seed as usize % any.len()],
     };
-    (case.problem.graph, case.plain.graph) = (graph.to_owned(), graph.to_owned());
+    (case.problem.graph, case.plain.graph) = (graph.into(), graph.into());
     case
 }
 
@@ -167,7 +167,7 @@ fn a_run_is_the_same_recorded_or_not_and_follows_the_definitions() {
             return Vec::new();
         }
         let mut batch = Batch::new(3, seed);
-        batch.options.max_steps = Some(if problem.graph == "ring:300" { 5 } else { 60 });
+        batch.options.max_steps = Some(if problem.graph.name() == "ring:300" { 5 } else { 60 });
         in_case(seed, &case, daemon, || {
             let runs = problem.simulate(&batch, &Watch::default());
             let Ok(runs) = runs.inspect_err(|error| assert!(matches!(error, Error::Source(_))))

@@ -11,10 +11,13 @@ pub struct Landmarks {
     pub orientation: bool,
     /// The order of the ports.
     pub ports: bool,
+    /// The weights of the edges.
+    pub weights: bool,
 }
 
 impl Landmarks {
-    pub const ALL: Self = Self { ids: true, root: true, orientation: true, ports: true };
+    pub const ALL: Self =
+        Self { ids: true, root: true, orientation: true, ports: true, weights: true };
 }
 
 impl Network {
@@ -26,22 +29,36 @@ impl Network {
         if rigid {
             candidates.extend((1..n).filter_map(|image| self.translation(image, landmarks)));
         } else {
-            let edges: Vec<_> = (0..n)
-                .flat_map(|p| self.neighbors(p).iter().map(move |&q| (p, q as usize)))
-                .collect();
-            let mut palette: Vec<_> = (0..n).map(|p| self.color(p, landmarks)).collect();
-            palette.sort_unstable();
-            let colors: Vec<_> = (0..n)
-                .map(|p| palette.partition_point(|&c| c < self.color(p, landmarks)) as u32)
-                .collect();
-            SparseCanonautManager::new(n).canonize_graph_with_generators(
-                &SparseGraph::from_edges(n, &edges),
+            let (graph, colors) = self.colored(landmarks);
+            SparseCanonautManager::new(colors.len()).canonize_graph_with_generators(
+                &graph,
                 Some(&colors),
-                |generator| candidates.push(generator.to_vec()),
+                |generator| candidates.push(generator[..n].to_vec()),
             );
         }
         candidates.retain(|candidate| self.is_automorphism(candidate, landmarks));
         candidates
+    }
+
+    /// The graph with the landmarks as colors. A weight colors a new node in the middle of its edge.
+    fn colored(&self, landmarks: Landmarks) -> (SparseGraph, Vec<u32>) {
+        let mut marks: Vec<_> = (0..self.nodes()).map(|p| Ok(self.color(p, landmarks))).collect();
+        let mut edges = Vec::new();
+        for p in 0..self.nodes() {
+            for (port, &q) in self.neighbors(p).iter().enumerate() {
+                let q = q as usize;
+                if !(landmarks.weights && self.is_weighted()) {
+                    edges.push((p, q));
+                } else if p < q {
+                    edges.extend([(p, marks.len()), (q, marks.len())]);
+                    marks.push(Err(self.given_weight(p, port).to_bits()));
+                }
+            }
+        }
+        let mut palette = marks.clone();
+        palette.sort_unstable();
+        let color = |mark| palette.partition_point(|other| other < mark) as u32;
+        (SparseGraph::from_edges(marks.len(), &edges), marks.iter().map(color).collect())
     }
 
     /// Whether `image` permutes the nodes and keeps the edges and the landmarks.
@@ -55,8 +72,11 @@ impl Network {
         let orientation = self.orientation().filter(|_| landmarks.orientation);
         (0..self.nodes()).all(|p| {
             let links_kept = self.neighbors(p).iter().enumerate().all(|(port, &q)| {
-                let found = self.port(map(p), map(q as usize));
-                found.is_some() && (!landmarks.ports || found == Some(port))
+                let weight = |p, port| self.given_weight(p, port).to_bits();
+                self.port(map(p), map(q as usize)).is_some_and(|found| {
+                    (!landmarks.ports || found == port)
+                        && (!landmarks.weights || weight(map(p), found) == weight(p, port))
+                })
             });
             links_kept
                 && self.color(p, landmarks) == self.color(map(p), landmarks)

@@ -28,18 +28,21 @@ impl Network {
     }
 }
 
-/// The sizes of the components, largest first.
-pub(crate) fn component_sizes(network: &Network) -> Vec<usize> {
+/// The sizes of the components, largest first, and the nodes of the first largest one.
+pub(crate) fn components(network: &Network) -> (Vec<usize>, Vec<u32>) {
     let mut distances = vec![UNSEEN; network.nodes()];
-    let (mut order, mut sizes) = (Vec::new(), Vec::new());
+    let (mut order, mut sizes, mut largest) = (Vec::new(), Vec::new(), Vec::new());
     for p in 0..network.nodes() {
         if distances[p] == UNSEEN {
             spread(network, &[p], &mut distances, &mut order);
             sizes.push(order.len());
+            if order.len() > largest.len() {
+                std::mem::swap(&mut order, &mut largest);
+            }
         }
     }
     sizes.sort_unstable_by(|a, b| b.cmp(a));
-    sizes
+    (sizes, largest)
 }
 
 /// The bounding method of Takes and Kosters: each search brackets the eccentricity of every node,

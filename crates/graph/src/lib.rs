@@ -1,15 +1,19 @@
-//! Networks: connected simple graphs with ports, ids and a root, and the families that name them.
+//! Networks: connected simple graphs with ports, ids and a root, from families and from files.
 
 mod automorphism;
 mod distance;
 mod family;
+mod file;
 mod generate;
+mod names;
 mod network;
 mod orientation;
 mod random;
 
 pub use automorphism::Landmarks;
 pub use family::Family;
+pub use file::{Disconnected, Format, GraphFile, MAX_FILE_BYTES, MAX_NESTING, Notice};
+pub use names::{Names, Printable};
 pub use network::{MAX_EDGES, MAX_NODES, Network};
 pub use orientation::{Orientation, Shape};
 pub use random::Random;
@@ -28,6 +32,12 @@ pub enum Error {
     Disconnected { sizes: Vec<usize> },
     #[error("the network is too large: the limits are {MAX_NODES} nodes and {MAX_EDGES} edges")]
     TooLarge,
+    #[error("line {line}: {cause}")]
+    Malformed { line: usize, cause: String },
+    #[error("two nodes are named `{}`", Printable::new(.0))]
+    SameName(String),
+    #[error("the edge between {} and {} has the weight {weight}, which is not a whole number below 2^53", .ends[0], .ends[1])]
+    Weight { ends: [String; 2], weight: String },
 }
 
 fn list(sizes: &[usize]) -> String {

@@ -1,9 +1,10 @@
 use std::{
+    collections::{BTreeMap, HashSet},
     ops::Range,
     sync::{Arc, OnceLock},
 };
 
-use crate::{Error, Orientation, Shape, distance};
+use crate::{Error, Names, Orientation, Printable, Shape, distance, names::Strings};
 
 pub const MAX_NODES: usize = 50_000_000;
 pub const MAX_EDGES: usize = 200_000_000;
@@ -18,6 +19,11 @@ pub struct Network {
     ascending: Option<Arc<[u32]>>,
     ids: Option<Arc<[i64]>>,
     root: usize,
+    names: Names,
+    /// Of each link. A file may have any numbers, so they are checked only when asked for.
+    weights: Option<Arc<[f64]>>,
+    initial: Option<Arc<BTreeMap<usize, Arc<str>>>>,
+    direction: Option<(usize, usize)>,
     orientation: Option<Orientation>,
     diameter: Arc<OnceLock<usize>>,
     max_degree: usize,
@@ -31,6 +37,18 @@ impl Network {
         nodes: usize,
         edges: impl Iterator<Item = (u32, u32)> + Clone,
     ) -> Result<Self, Error> {
+        let network = Self::in_pieces(nodes, edges)?;
+        match distance::components(&network).0 {
+            sizes if sizes.len() == 1 => Ok(network),
+            sizes => Err(Error::Disconnected { sizes }),
+        }
+    }
+
+    /// As [`Self::new`], but it need not be connected.
+    pub(crate) fn in_pieces(
+        nodes: usize,
+        edges: impl Iterator<Item = (u32, u32)> + Clone,
+    ) -> Result<Self, Error> {
         if nodes == 0 {
             return Err(Error::Empty);
         }
@@ -39,7 +57,7 @@ impl Network {
         }
         let (offsets, links) = adjacency(nodes, edges.filter(|(p, q)| p != q))?;
         let max_degree = offsets.windows(2).map(|row| row[1] - row[0]).max().unwrap_or(0) as usize;
-        let network = Self {
+        Ok(Self {
             max_degree,
             regular: max_degree * nodes == links.len(),
             offsets: offsets.into(),
@@ -47,13 +65,13 @@ impl Network {
             ascending: None,
             ids: None,
             root: 0,
+            names: Names::default(),
+            weights: None,
+            initial: None,
+            direction: None,
             orientation: None,
             diameter: Arc::default(),
-        };
-        match distance::component_sizes(&network) {
-            sizes if sizes.len() == 1 => Ok(network),
-            sizes => Err(Error::Disconnected { sizes }),
-        }
+        })
     }
 
     /// The same network with a left and a right at every node, if it has this shape.
@@ -86,7 +104,59 @@ impl Network {
                 return Err(p);
             }
         }
-        Ok(Self { links: links.into(), ascending: Some(ascending.into()), ..self.clone() })
+        let weights = self.weights.as_ref().map(|weights| {
+            let row = |p| links[self.row(p)].iter().map(move |&q| self.link(p, q as usize));
+            (0..self.nodes()).flat_map(row).map(|link| weights[link]).collect()
+        });
+        Ok(Self { links: links.into(), ascending: Some(ascending.into()), weights, ..self.clone() })
+    }
+
+    /// The same network with a different name for each node.
+    pub fn with_names(&self, names: &[impl AsRef<str>]) -> Result<Self, Error> {
+        assert_eq!(names.len(), self.nodes(), "each node needs one name");
+        let mut seen = HashSet::new();
+        match names.iter().map(AsRef::as_ref).find(|name| !seen.insert(*name)) {
+            Some(name) => Err(Error::SameName(name.to_owned())),
+            None => Ok(self.clone().named(names.iter().collect())),
+        }
+    }
+
+    pub(crate) fn named(self, names: Strings) -> Self {
+        Self { names: names.into(), ..self }
+    }
+
+    /// The same network with weights on these edges, and 1 on the others.
+    pub fn with_weights(&self, weights: impl IntoIterator<Item = (usize, usize, i64)>) -> Self {
+        self.clone().weighted(weights.into_iter().map(|(p, q, weight)| (p, q, weight as f64)))
+    }
+
+    pub(crate) fn weighted(self, given: impl Iterator<Item = (usize, usize, f64)>) -> Self {
+        let mut weights = Vec::new();
+        for (p, q, weight) in given {
+            weights.resize(self.links.len(), 1.0);
+            (weights[self.link(p, q)], weights[self.link(q, p)]) = (weight, weight);
+        }
+        Self {
+            weights: weights.iter().any(|&weight| weight != 1.0).then(|| weights.into()),
+            ..self
+        }
+    }
+
+    /// The same network with initial values at some nodes, each as in `x=3 y=A`.
+    pub fn with_initial(&self, initial: BTreeMap<usize, Arc<str>>) -> Self {
+        assert!(initial.keys().all(|&p| p < self.nodes()), "initial values belong to nodes");
+        Self { initial: (!initial.is_empty()).then(|| initial.into()), ..self.clone() }
+    }
+
+    /// The same network, where `q` is to the right of `p` once it serves as a ring or a path.
+    pub fn with_direction(&self, p: usize, q: usize) -> Self {
+        assert!(self.port(p, q).is_some(), "the nodes must be neighbors");
+        Self { direction: Some((p, q)), orientation: None, ..self.clone() }
+    }
+
+    /// A node and the one to its right, if that was given.
+    pub fn direction(&self) -> Option<(usize, usize)> {
+        self.direction
     }
 
     #[inline]
@@ -148,6 +218,11 @@ impl Network {
         found.ok().map(|at| ports[at] as usize)
     }
 
+    /// The place of `q` in the row of its neighbor `p`, among all rows.
+    pub(crate) fn link(&self, p: usize, q: usize) -> usize {
+        self.row(p).start + self.port(p, q).expect("the nodes are neighbors")
+    }
+
     /// The number that the neighbor behind `port` gives to the same link.
     pub fn far_port(&self, p: usize, port: usize) -> usize {
         self.port(self.neighbors(p)[port] as usize, p).expect("links go both ways")
@@ -166,6 +241,52 @@ impl Network {
     /// The ids, if they were given. An anonymous network has none.
     pub fn ids(&self) -> Option<&[i64]> {
         self.ids.as_deref()
+    }
+
+    /// What to call `p` in a message: its name, or else its number.
+    pub fn name(&self, p: usize) -> Printable<'_> {
+        self.names.get(p)
+    }
+
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// The weight of the edge at a port, which is 1 unless given. Ask [`Self::check_weights`] first.
+    #[inline]
+    pub fn weight(&self, p: usize, port: usize) -> i64 {
+        self.given_weight(p, port) as i64
+    }
+
+    #[inline]
+    pub(crate) fn given_weight(&self, p: usize, port: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[self.row(p)][port])
+    }
+
+    /// Whether some weight is not 1.
+    pub fn is_weighted(&self) -> bool {
+        self.weights.is_some()
+    }
+
+    /// Names an edge whose weight an algorithm cannot use, if there is one.
+    pub fn check_weights(&self) -> Result<(), Error> {
+        const LIMIT: f64 = (1u64 << 53) as f64;
+        for p in (0..self.nodes()).take_while(|_| self.is_weighted()) {
+            for (port, &q) in self.neighbors(p).iter().enumerate() {
+                let weight = self.given_weight(p, port);
+                if weight.fract() != 0.0 || weight.abs() >= LIMIT {
+                    let ends = [p, q as usize].map(|end| self.name(end).to_string());
+                    return Err(Error::Weight { ends, weight: format!("{weight:?}") });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The initial values that a file gave to some nodes. No engine reads them by itself.
+    pub fn initial(&self) -> &BTreeMap<usize, Arc<str>> {
+        static NONE: BTreeMap<usize, Arc<str>> = BTreeMap::new();
+        self.initial.as_deref().unwrap_or(&NONE)
     }
 
     /// The greatest distance between two nodes, computed on first use.

@@ -20,7 +20,8 @@ impl fmt::Display for Shape {
 
 /// A left and a right for every node of a ring or a path.
 ///
-/// A ring runs to the right from node 0 through its port 0, and a path from its lower end.
+/// Unless the network has a direction, a ring runs to the right from node 0 through its lower
+/// neighbor, and a path from its lower end. Ports play no part.
 #[derive(Debug, Clone)]
 pub struct Orientation {
     sides: Arc<[[u32; 2]]>,
@@ -46,7 +47,7 @@ impl Orientation {
         let mut sides = vec![[Self::NONE; 2]; n];
         let mut p = first;
         for _ in 1..n {
-            let next = *network.neighbors(p).iter().find(|&&q| q != sides[p][0])?;
+            let next = *network.neighbors(p).iter().filter(|&&q| q != sides[p][0]).min()?;
             sides[p][1] = next;
             sides[next as usize][0] = p as u32;
             p = next as usize;
@@ -54,6 +55,9 @@ impl Orientation {
         if shape == Shape::Ring {
             sides[p][1] = first as u32;
             sides[first][0] = p as u32;
+        }
+        if network.direction().is_some_and(|(p, q)| sides[p][1] != q as u32) {
+            sides.iter_mut().for_each(|pair| pair.reverse());
         }
         Some(Self { sides: sides.into() })
     }

@@ -160,6 +160,7 @@ pub(crate) fn landmarks(program: &Program) -> Landmarks {
         })
     };
     Landmarks {
+        weights: false,
         ids: reads(Property::Id),
         root: reads(Property::Root),
         orientation: reads(Property::Left) || reads(Property::Right),

@@ -1,0 +1,84 @@
+//! What a file can say about a node or an edge. The names are the same in every format.
+
+use std::sync::Arc;
+
+use super::{Flaw, Parsed, quoted};
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Node {
+    pub label: Option<Arc<str>>,
+    pub id: Option<i64>,
+    pub root: Option<bool>,
+    pub init: Option<Arc<str>>,
+}
+
+impl Node {
+    /// Takes an attribute, if it is one of ours.
+    pub fn set(&mut self, name: &str, value: &str, at: usize) -> Parsed<()> {
+        match name {
+            "label" => self.label = Some(value.trim().into()),
+            "pid" => self.id = whole(name, value, at)?,
+            "root" => self.root = Some(truth(name, value, at)?),
+            "init" => self.init = Some(value.into()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn or(&self, defaults: &Self) -> Self {
+        Self {
+            label: self.label.as_ref().or(defaults.label.as_ref()).cloned(),
+            id: self.id.or(defaults.id),
+            root: self.root.or(defaults.root),
+            init: self.init.as_ref().or(defaults.init.as_ref()).cloned(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Edge {
+    pub weight: Option<f64>,
+    /// At the source and at the target.
+    pub ports: [Option<i64>; 2],
+}
+
+impl Edge {
+    /// Takes an attribute, if it is one of ours.
+    pub fn set(&mut self, name: &str, value: &str, at: usize) -> Parsed<()> {
+        match name {
+            "weight" if value.trim().is_empty() => self.weight = Some(1.0),
+            // A bad weight matters only to an algorithm that reads weights.
+            "weight" => self.weight = Some(value.trim().parse().unwrap_or(f64::NAN)),
+            "sourceport" => self.ports[0] = whole(name, value, at)?,
+            "targetport" => self.ports[1] = whole(name, value, at)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn or(&self, defaults: &Self) -> Self {
+        let ports = [0, 1].map(|end| self.ports[end].or(defaults.ports[end]));
+        Self { weight: self.weight.or(defaults.weight), ports }
+    }
+}
+
+/// Tools that keep all numbers as floats write `3.0`.
+fn whole(name: &str, value: &str, at: usize) -> Parsed<Option<i64>> {
+    let digits = value.trim();
+    match digits.strip_suffix(".0").unwrap_or(digits).parse() {
+        Ok(number) => Ok(Some(number)),
+        Err(_) if digits.is_empty() => Ok(None),
+        Err(_) => {
+            let value = quoted(value);
+            Err(Flaw::at(at, format!("`{name}` is {value}, not a whole number of 64 bits")))
+        }
+    }
+}
+
+pub(super) fn truth(name: &str, value: &str, at: usize) -> Parsed<bool> {
+    match &*value.trim().to_ascii_lowercase() {
+        "true" | "yes" | "1" | "1.0" => Ok(true),
+        "false" | "no" | "0" | "0.0" | "" => Ok(false),
+        _ => Err(Flaw::at(at, format!("`{name}` is {}, not true or false", quoted(value)))),
+    }
+}

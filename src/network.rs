@@ -1,0 +1,283 @@
+//! What `--graph` names: a family, a file, or a network that the caller built.
+
+use std::{
+    fmt,
+    path::Path,
+    sync::{Arc, OnceLock},
+};
+
+use restab_core::Limit;
+use restab_graph::{
+    Disconnected, Family, Format, GraphFile, MAX_FILE_BYTES, Network, Notice, Printable,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, files};
+
+/// One network or many, with a name. Cloning is cheap, and never reads a file again.
+///
+/// A string converts to the family that it names. Saved, a graph holds its network, not a path.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
+pub struct Graph {
+    name: String,
+    content: Content,
+}
+
+#[derive(Clone)]
+enum Content {
+    /// Built from the name, when it is needed.
+    Family,
+    One(Arc<Built>),
+    Many(Arc<GraphFile>, Disconnected),
+}
+
+struct Built {
+    network: Network,
+    notices: Vec<Notice>,
+    largest_component: bool,
+    digest: OnceLock<blake3::Hash>,
+}
+
+impl Graph {
+    /// The family of this name, or else the file at this path. `FILE#3` is a file's third graph.
+    pub fn find(name: &str, disconnected: Disconnected) -> Result<Self, Error> {
+        if !Self::is_file(name) {
+            name.parse::<Family>()?;
+            return match name.trim().strip_prefix("graph6:") {
+                Some(code) if disconnected == Disconnected::KeepLargest => {
+                    Self::parse(name, code.to_owned(), Format::Graph6, disconnected)
+                }
+                _ => Ok(name.into()),
+            };
+        }
+        let (path, number) = path_and_number(name);
+        let graph = Self::open(path, disconnected)?;
+        match (number, graph.count()) {
+            (None, _) => Ok(graph),
+            (Some(number), count) if (1..=count).contains(&number) => graph.get(number - 1),
+            (Some(number), count) => Err(Error::Input(format!(
+                "{graph} has no graph {number}; its graphs are numbered from 1 to {count}"
+            ))),
+        }
+    }
+
+    /// Whether [`Self::find`] takes this name for a path.
+    pub fn is_file(name: &str) -> bool {
+        let path = path_and_number(name).0;
+        let like_path = path.extension().is_some() || path.components().count() > 1;
+        name.parse::<Family>().is_err() && (path.exists() || like_path && !name.contains(':'))
+    }
+
+    pub fn open(path: &Path, disconnected: Disconnected) -> Result<Self, Error> {
+        let text = files::read(path, MAX_FILE_BYTES)?;
+        let format = Format::of(path, &text);
+        Self::parse(&path.display().to_string(), text, format, disconnected)
+    }
+
+    /// The graphs in the text of a file.
+    pub fn parse(
+        name: &str,
+        text: String,
+        format: Format,
+        disconnected: Disconnected,
+    ) -> Result<Self, Error> {
+        let file = GraphFile::parse(text, format).map_err(|error| within(name, error))?;
+        match file.count() {
+            1 => Self::read(name.to_owned(), &file, 0, disconnected),
+            _ => Ok(Self { name: name.into(), content: Content::Many(file.into(), disconnected) }),
+        }
+    }
+
+    /// A network that results call by this name.
+    pub fn new(name: impl Into<String>, network: Network) -> Self {
+        Self::built(name.into(), network, Vec::new(), false)
+    }
+
+    fn read(
+        name: String,
+        file: &GraphFile,
+        index: usize,
+        disconnected: Disconnected,
+    ) -> Result<Self, Error> {
+        let (network, notices) =
+            file.network(index, disconnected).map_err(|error| within(&name, error))?;
+        let partial = notices.iter().any(|each| matches!(each, Notice::LargestComponent { .. }));
+        Ok(Self::built(name, network, notices, partial))
+    }
+
+    fn built(
+        name: String,
+        network: Network,
+        notices: Vec<Notice>,
+        largest_component: bool,
+    ) -> Self {
+        let built = Built { network, notices, largest_component, digest: OnceLock::new() };
+        Self { name, content: Content::One(built.into()) }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The one network. A file of many is an error.
+    pub fn network(&self) -> Result<Network, Error> {
+        match &self.content {
+            Content::Family => Ok(self.name.parse::<Family>()?.build()?),
+            Content::One(built) => Ok(built.network.clone()),
+            Content::Many(file, _) => Err(Error::Input(format!(
+                "{self} holds {0} graphs; pick one, from `{self}#1` to `{self}#{0}`, \
+                 or take them all with `restab sweep`",
+                file.count()
+            ))),
+        }
+    }
+
+    /// How many networks there are.
+    pub fn count(&self) -> usize {
+        if let Content::Many(file, _) = &self.content { file.count() } else { 1 }
+    }
+
+    /// The network at this index, from 0, under a name that [`Self::find`] takes.
+    pub fn get(&self, index: usize) -> Result<Self, Error> {
+        assert!(index < self.count(), "there is no such network");
+        let Content::Many(file, disconnected) = &self.content else { return Ok(self.clone()) };
+        Self::read(format!("{}#{}", self.name, index + 1), file, index, *disconnected)
+    }
+
+    /// Each network in turn. One that is refused does not end the others.
+    pub fn each(&self) -> impl ExactSizeIterator<Item = Result<Self, Error>> {
+        (0..self.count()).map(|index| self.get(index))
+    }
+
+    /// What was left out or assumed in reading the one network.
+    pub fn notices(&self) -> &[Notice] {
+        if let Content::One(built) = &self.content { &built.notices } else { &[] }
+    }
+
+    /// Whether other components were left out.
+    pub fn is_largest_component(&self) -> bool {
+        matches!(&self.content, Content::One(built) if built.largest_component)
+    }
+
+    /// Where that is known without building the network.
+    pub fn nodes(&self) -> Option<usize> {
+        match &self.content {
+            Content::Family => self.name.parse::<Family>().ok()?.nodes(),
+            Content::One(built) => Some(built.network.nodes()),
+            Content::Many(..) => None,
+        }
+    }
+
+    /// The name of a family without its sizes, or else the whole name.
+    pub(crate) fn kind(&self) -> Printable<'_> {
+        let family = self.name.split_once(':').filter(|_| matches!(self.content, Content::Family));
+        Printable::new(family.map_or(&self.name, |parts| parts.0))
+    }
+
+    /// Another member of a random family.
+    pub(crate) fn reseeded(&self, seed: u64) -> Result<Self, Error> {
+        if matches!(self.content, Content::Family) && self.name.parse::<Family>()?.is_random() {
+            return Ok(Family::reseeded(&self.name, seed).into());
+        }
+        Err(Error::Input(format!("`{self}` is not a random family, so it cannot be redrawn")))
+    }
+
+    /// The name, with a digest of the network where the name does not determine it.
+    pub(crate) fn identity(&self) -> String {
+        let Content::One(built) = &self.content else { return self.name.clone() };
+        let digest = built.digest.get_or_init(|| blake3::hash(built.network.to_dot().as_bytes()));
+        format!("{} {digest}", self.name)
+    }
+}
+
+/// A file whose own name ends in `#3` goes first.
+fn path_and_number(name: &str) -> (&Path, Option<usize>) {
+    let numbered = name.rsplit_once('#').filter(|_| !Path::new(name).exists());
+    let numbered = numbered.and_then(|(path, number)| Some((path, Some(number.parse().ok()?))));
+    let (path, number) = numbered.unwrap_or((name, None));
+    (Path::new(path), number)
+}
+
+fn within(name: &str, error: restab_graph::Error) -> Error {
+    use restab_graph::Error::{Disconnected, Malformed, TooLarge};
+    let name = Printable::new(name);
+    Error::Input(match error {
+        TooLarge => return Limit::TooLarge(format!("{name}: {error}")).into(),
+        Malformed { line, cause } => format!("{name}:{line}: {cause}"),
+        Disconnected { .. } => format!("{name}: {error}; --largest-component takes the largest"),
+        _ => format!("{name}: {error}"),
+    })
+}
+
+impl From<String> for Graph {
+    fn from(name: String) -> Self {
+        Self { name, content: Content::Family }
+    }
+}
+
+impl From<&String> for Graph {
+    fn from(name: &String) -> Self {
+        name.clone().into()
+    }
+}
+
+impl From<&str> for Graph {
+    fn from(name: &str) -> Self {
+        name.to_owned().into()
+    }
+}
+
+impl From<Network> for Graph {
+    fn from(network: Network) -> Self {
+        Self::new("the given network", network)
+    }
+}
+
+impl PartialEq for Graph {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl fmt::Display for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Printable::new(&self.name).fmt(f)
+    }
+}
+
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Graph").field(&self.name).finish()
+    }
+}
+
+/// A file of many graphs has no results, so its name is all that is kept of it.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Stored {
+    Name(String),
+    Network { name: String, largest_component: bool, dot: String },
+}
+
+impl From<Graph> for Stored {
+    fn from(Graph { name, content }: Graph) -> Self {
+        let Content::One(built) = content else { return Self::Name(name) };
+        let (largest_component, dot) = (built.largest_component, built.network.to_dot());
+        Self::Network { name, largest_component, dot }
+    }
+}
+
+impl TryFrom<Stored> for Graph {
+    type Error = Error;
+
+    fn try_from(stored: Stored) -> Result<Self, Error> {
+        Ok(match stored {
+            Stored::Name(name) => name.into(),
+            Stored::Network { name, largest_component, dot } => {
+                let saved = Self::parse("its network", dot, Format::Dot, Disconnected::Refuse)?;
+                Self::built(name, saved.network()?, Vec::new(), largest_component)
+            }
+        })
+    }
+}
