@@ -1,8 +1,10 @@
 //! Every daemon, every cost and every optional analysis, in exact fractions.
 
+use std::collections::BTreeSet;
+
 use restab::{
-    Algorithm, Cost, Daemon, Fraction, Saved, Target, Watch,
-    check::{Interval, Options, Report, Use},
+    Algorithm, Cost, Daemon, Fault, Fraction, Saved, Target, Watch,
+    check::{Boundedness, Interval, Options, Report, Use},
 };
 
 use crate::{
@@ -16,34 +18,152 @@ use crate::{
 const COSTS: [Cost; 3] = [Cost::Steps, Cost::Moves, Cost::Rounds];
 const WITHIN: usize = 4;
 
-fn assert_is(found: Option<&Interval>, value: &Fraction, exact: bool) {
-    assert_encloses(found.unwrap(), value);
-    assert!(!exact || found.unwrap().exact.as_ref() == Some(value));
-}
-
-fn costs_agree(game: &Game, report: &Report, exact: bool) {
-    let best = report.best.as_ref().unwrap();
-    for (sign, greatest, mean) in
-        [(1, &report.worst, &report.mean), (-1, &best.best, &best.best_mean)]
-    {
-        let values = &game.extreme(sign)[..game.starts];
-        let sum = values.iter().fold(Fraction::ZERO, |sum, value| sum + value);
-        assert_is(greatest.as_ref(), values.iter().max().unwrap(), exact);
-        assert_is(mean.as_ref(), &(sum / Fraction::from(game.starts)), exact);
+fn assert_are(found: [Option<&Interval>; 2], values: &Option<[Fraction; 2]>, exact: bool) {
+    assert_eq!(found.map(|found| found.is_some()), [values.is_some(); 2]);
+    for (found, value) in found.into_iter().flatten().zip(values.iter().flatten()) {
+        assert_encloses(found, value);
+        assert!(!exact || found.exact.as_ref() == Some(value));
     }
 }
 
-fn service_agrees(algorithm: &Plain, game: &Game, report: &Report, term: usize) {
-    let critical =
-        |state: usize, p| algorithm.term(term, &game.configurations[state], p).unwrap() != 0;
-    let processes = || 0..algorithm.network().nodes();
-    let alone = |&state: &usize| processes().filter(|&p| critical(state, p)).count() <= 1;
-    let starves = |p| {
-        let waits: Set = game.target.iter().copied().filter(|&state| !critical(state, p)).collect();
-        waits.iter().any(|&state| game.choices[state].is_empty()) || game.can_stay_in(&waits)
-    };
-    assert_eq!(report.exclusion, Some(game.target.iter().all(alone)));
-    assert_eq!(report.starvation_free, Some(!processes().any(starves)));
+/// What the reference says of a case.
+struct Expected {
+    converges: bool,
+    /// The greatest over the starts, and the mean.
+    worst: Option<[Fraction; 2]>,
+    best: Option<[Fraction; 2]>,
+    curve: Vec<Fraction>,
+    potential: Option<bool>,
+    boundedness: Boundedness,
+    service: Option<Service>,
+}
+
+struct Service {
+    exclusion: bool,
+    starves: bool,
+    steps: Option<u64>,
+    /// The least and the greatest, under a daemon that has a mean.
+    mean: Option<Option<[Fraction; 2]>>,
+}
+
+impl Service {
+    fn new(algorithm: &Plain, game: &Game, term: usize) -> Result<Self, Fault> {
+        let mut critical = vec![Set::new(); game.processes().len()];
+        for (&state, p) in game.target.iter().flat_map(|s| game.processes().map(move |p| (s, p))) {
+            let share = algorithm.term(term, &game.configurations[state], p)?;
+            critical[p].extend((share != 0).then_some(state));
+        }
+        let alone = |state| critical.iter().filter(|own| own.contains(state)).count() <= 1;
+        let starves = critical.iter().any(|own| game.starves(own));
+        let times: Option<Vec<_>> = critical.iter().map(|own| game.service_times(own)).collect();
+        let most = times.and_then(|times| times.into_iter().flatten().max());
+        let mean = || {
+            let classes = game.settled()?;
+            let each = |class| critical.iter().map(move |own| game.mean_service(class, own));
+            let means: Vec<_> = classes.iter().flat_map(each).collect::<Option<_>>()?;
+            Some([means.iter().min()?.clone(), means.iter().max()?.clone()])
+        };
+        Ok(Self {
+            exclusion: game.target.iter().all(alone),
+            starves,
+            steps: most.filter(|_| !starves).map(|steps| steps as u64),
+            mean: (game.daemon == Daemon::Synchronous || game.daemon.is_random()).then(mean),
+        })
+    }
+}
+
+impl Expected {
+    fn new(algorithm: &Plain, game: &Game, cost: Cost) -> Result<Self, Fault> {
+        let specification = algorithm.specification();
+        let converges = game.deadlocks().is_empty() && !game.diverges();
+        let over_starts = |sign| {
+            let values = &game.extreme(sign)?[..game.starts];
+            let sum = values.iter().fold(Fraction::ZERO, |sum, value| sum + value);
+            Some([values.iter().max()?.clone(), sum / Fraction::from(game.starts)])
+        };
+        let bounded = converges && (cost == Cost::Rounds || !game.is_unbounded());
+        let potential: Vec<_> =
+            game.configurations.iter().map(|c| algorithm.potential(c)).collect::<Result<_, _>>()?;
+        // A random daemon can make every choice of the adversary that it imitates.
+        let adversarial = match game.daemon {
+            Daemon::RandomCentral => &Game::new(algorithm, Daemon::Central)?,
+            Daemon::RandomDistributed => &Game::new(algorithm, Daemon::Distributed)?,
+            _ => game,
+        };
+        let critical = specification.critical.filter(|_| specification.kind == Target::Legitimate);
+        Ok(Self {
+            converges,
+            worst: bounded.then(|| over_starts(1).unwrap()),
+            best: over_starts(-1),
+            curve: game.curve(WITHIN),
+            potential: specification.potential.first().map(|_| game.lowers(&potential)),
+            boundedness: Boundedness {
+                while_idle: adversarial.most_moves(false),
+                while_enabled: adversarial.most_moves(true),
+            },
+            service: critical.map(|term| Service::new(algorithm, game, term)).transpose()?,
+        })
+    }
+
+    fn mean_service(&self) -> Option<&Option<[Fraction; 2]>> {
+        self.service.as_ref()?.mean.as_ref()
+    }
+
+    fn assert_matches(&self, report: &Report, exact: bool) {
+        assert_eq!(
+            (report.converges, report.potential, report.boundedness),
+            (self.converges, self.potential, Some(self.boundedness))
+        );
+        let best = report.best.as_ref().unwrap();
+        assert_are([report.worst.as_ref(), report.mean.as_ref()], &self.worst, exact);
+        assert_are([best.best.as_ref(), best.best_mean.as_ref()], &self.best, exact);
+        let local = report.local_convergence.as_ref().unwrap();
+        for (steps, (found, value)) in (0..).zip(local.probabilities.iter().zip(&self.curve)) {
+            assert!(found.contains(value) && (!exact || found.exact.is_some()));
+            let positive = local.least_steps.is_some_and(|least| least <= steps);
+            assert_eq!(positive, *value > Fraction::ZERO);
+        }
+        let service = self.service.as_ref();
+        assert_eq!(report.exclusion, service.map(|service| service.exclusion));
+        assert_eq!(report.starvation_free, service.map(|service| !service.starves));
+        assert_eq!(report.service_steps, service.and_then(|service| service.steps));
+        if let Some(means) = self.mean_service() {
+            let found = report.mean_service.as_ref().unwrap().as_ref();
+            assert_are([found.map(|m| &m.least), found.map(|m| &m.greatest)], means, exact);
+        }
+    }
+
+    fn labels(&self, game: &Game, cost: Cost, symmetric: bool) -> Vec<&'static str> {
+        let stalls = self.converges && game.is_unbounded();
+        let service = self.service.as_ref();
+        let served = service.filter(|service| !service.starves).map(|service| service.steps);
+        let means = self.mean_service().and_then(Option::as_ref);
+        let Boundedness { while_idle, while_enabled } = self.boundedness;
+        let runs_before_target = !game.before_target().is_empty() && self.converges;
+        let facts = [
+            ("needs fairness", stalls),
+            ("stalls within rounds", stalls && cost == Cost::Rounds),
+            ("fails though fair", game.daemon.is_fair() && game.diverges()),
+            ("only the best converges", !self.converges && self.best.is_some()),
+            ("bounded", matches!(game.daemon, Daemon::Bounded(_)) && self.converges),
+            ("rounds", cost == Cost::Rounds && self.converges),
+            ("symmetric", symmetric && self.converges),
+            ("starves", service.is_some_and(|service| service.starves)),
+            ("sure service", matches!(served, Some(Some(3..)))),
+            ("sure service by symmetry", symmetric && matches!(served, Some(Some(3..)))),
+            ("service without a bound", served == Some(None)),
+            ("mean service by symmetry", symmetric && means.is_some()),
+            ("unequal mean services", means.is_some_and(|[least, greatest]| least < greatest)),
+            ("no mean service", self.mean_service() == Some(&None)),
+            ("bounded while idle", symmetric && while_idle > Some(1)),
+            ("bounded only while enabled", while_idle.is_none() && while_enabled > Some(0)),
+            ("runs ahead", while_enabled.is_none()),
+            ("potential falls", runs_before_target && self.potential == Some(true)),
+            ("potential stalls", runs_before_target && self.potential == Some(false)),
+            ("potential by symmetry", runs_before_target && symmetric && self.potential.is_some()),
+        ];
+        facts.into_iter().filter(|fact| fact.1).map(|fact| fact.0).collect()
+    }
 }
 
 fn compare(case: &Case, daemon: Daemon, cost: Cost) -> Vec<&'static str> {
@@ -53,84 +173,87 @@ fn compare(case: &Case, daemon: Daemon, cost: Cost) -> Vec<&'static str> {
     if algorithm.network().nodes() > if matches!(daemon, Daemon::Bounded(_)) { 3 } else { 4 } {
         return Vec::new();
     }
-    let small = |game: &Game| game.starts > 0 && game.choices.len() < 200;
+    let small = |game: &Game| {
+        game.starts > 0 && game.choices.len() < 200 && game.choices.iter().flatten().count() < 2000
+    };
     let Some(game) = Game::counting(&algorithm, daemon, cost).ok().filter(small) else {
         return Vec::new();
     };
-    let converges = game.deadlocks().is_empty() && !game.diverges();
-    let (specification, problem) =
-        (algorithm.specification(), case.problem.clone().with_daemon(daemon));
-    let fair = daemon.is_fair();
-    let mut reports = Vec::new();
+    let Ok(expected) = Expected::new(&algorithm, &game, cost) else { return Vec::new() };
+    let problem = case.problem.clone().with_daemon(daemon);
+    let (mut symmetric, mut least_steps) = (false, BTreeSet::new());
     for (symmetry, exact) in [(Use::Never, true), (Use::Always, true), (Use::Always, false)] {
         let mut options = Options::default();
         (options.cost, options.symmetry, options.exact) = (cost, symmetry, exact);
         (options.best, options.within, options.boundedness) = (true, Some(WITHIN as u64), true);
-        let report = match problem.check(&options, &Watch::default()) {
-            Err(restab::Error::Source(_)) if specification.critical.is_some() => return Vec::new(),
-            answer => answer.unwrap().result,
-        };
-        assert_eq!(report.converges, converges);
-        if converges && !game.is_unbounded() {
-            costs_agree(&game, &report, exact);
-        } else if !converges || cost != Cost::Rounds {
-            assert_eq!(report.worst, None);
-        }
-        for (found, value) in
-            report.local_convergence.as_ref().unwrap().probabilities.iter().zip(game.curve(WITHIN))
-        {
-            assert!(found.contains(&value) && (!exact || found.exact.is_some()));
-        }
-        if let (Target::Legitimate, Some(term)) = (specification.kind, specification.critical) {
-            service_agrees(&algorithm, &game, &report, term);
-        }
+        options.mean_service = expected.mean_service().is_some();
+        let report = problem.check(&options, &Watch::default()).unwrap().result;
+        expected.assert_matches(&report, exact);
+        symmetric |= report.symmetries > 1;
+        least_steps.insert(report.local_convergence.unwrap().least_steps);
         let mut saved = Saved::new(&problem, daemon);
-        saved.counterexamples.clone_from(&report.counterexamples);
+        saved.counterexamples = report.counterexamples;
         saved.replay().unwrap();
-        reports.push(report);
     }
-    let rest = |report: &Report| {
-        (
-            report.service_steps,
-            report.boundedness,
-            report.local_convergence.as_ref().unwrap().least_steps,
-        )
-    };
-    assert!(reports.iter().all(|report| rest(report) == rest(&reports[0])));
-    let facts = [
-        ("needs fairness", fair && converges && game.is_unbounded()),
-        ("fails though fair", fair && game.diverges()),
-        ("bounded", matches!(daemon, Daemon::Bounded(_)) && converges),
-        ("rounds", cost == Cost::Rounds && converges),
-        ("starves", reports[0].starvation_free == Some(false)),
-        ("symmetric", reports[1].symmetries > 1 && converges),
-    ];
-    facts.into_iter().filter(|fact| fact.1).map(|fact| fact.0).collect()
+    assert_eq!(least_steps.len(), 1);
+    expected.labels(&game, cost, symmetric)
+}
+
+fn under_some_daemon(seed: u64, case: &Case) -> Vec<&'static str> {
+    let (daemon, cost) =
+        (DAEMONS[seed as usize % DAEMONS.len()], COSTS[seed as usize % COSTS.len()]);
+    in_case(seed, case, daemon, || compare(case, daemon, cost))
 }
 
 #[test]
 fn every_daemon_and_cost_agrees_with_the_reference() {
-    let wanted = ["bounded", "rounds", "starves", "symmetric"];
+    let wanted =
+        ["bounded", "rounds", "starves", "symmetric", "only the best converges", "runs ahead"];
     for_seeds(600, &wanted, |seed| {
-        let case = Case::new(seed + (2 << 32), 4.0..36.0);
-        let (daemon, cost) =
-            (DAEMONS[seed as usize % DAEMONS.len()], COSTS[seed as usize % COSTS.len()]);
-        in_case(seed, &case, daemon, || compare(&case, daemon, cost))
+        under_some_daemon(seed, &Case::new(seed + (2 << 32), 4.0..36.0))
+    });
+}
+
+#[test]
+fn service_and_boundedness_agree_with_the_reference() {
+    let wanted = [
+        "sure service",
+        "sure service by symmetry",
+        "service without a bound",
+        "starves",
+        "mean service by symmetry",
+        "unequal mean services",
+        "no mean service",
+        "bounded while idle",
+        "bounded only while enabled",
+        "runs ahead",
+    ];
+    for_seeds(1200, &wanted, |seed| {
+        under_some_daemon(seed, &Case::perpetual(seed + (4 << 32), 2.0..82.0))
+    });
+}
+
+#[test]
+fn potentials_agree_with_the_reference() {
+    for_seeds(600, &["potential falls", "potential stalls", "potential by symmetry"], |seed| {
+        under_some_daemon(seed, &Case::with_potential(seed + (5 << 32), 4.0..36.0))
     });
 }
 
 /// Few generated algorithms turn on fairness, so many are sifted for those that could.
 #[test]
 fn fair_daemons_agree_with_the_reference() {
-    for_seeds(3000, &["needs fairness", "fails though fair"], |seed| {
+    for_seeds(3000, &["needs fairness", "stalls within rounds", "fails though fair"], |seed| {
         let case = Case::new(seed + (3 << 32), 4.0..36.0);
         let daemon = [Daemon::FairCentral, Daemon::FairDistributed][seed as usize % 2];
         let instance = case.plain.instance().unwrap();
-        match Game::new(&instance.packed().unwrap(), Daemon::Central) {
-            Ok(game) if game.deadlocks().is_empty() && game.is_unbounded() => {
-                in_case(seed, &case, daemon, || compare(&case, daemon, COSTS[seed as usize % 3]))
-            }
-            _ => Vec::new(),
-        }
+        let costs = match Game::new(&instance.packed().unwrap(), Daemon::FairCentral) {
+            Ok(game) if !game.deadlocks().is_empty() || !game.is_unbounded() => &[][..],
+            Ok(game) if !game.diverges() => &COSTS,
+            Ok(_) if seed % 8 < 2 => &[COSTS[seed as usize % 3]],
+            _ => &[],
+        };
+        let each = |&cost| in_case(seed, &case, daemon, || compare(&case, daemon, cost));
+        costs.iter().flat_map(each).collect()
     });
 }

@@ -123,7 +123,7 @@ fn compare(case: &Case, daemon: Daemon) -> Vec<&'static str> {
     let game = Game::new(&algorithm, daemon);
     let converging =
         game.as_ref().ok().filter(|game| game.deadlocks().is_empty() && !game.is_unbounded());
-    let values = converging.map(Game::worst);
+    let values = converging.map(|game| game.extreme(1).unwrap());
     let mut found = Vec::new();
     for (symmetry, factoring) in variants(daemon) {
         found = match (&game, check(&case.problem, daemon, symmetry, factoring)) {

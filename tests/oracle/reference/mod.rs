@@ -1,6 +1,9 @@
 //! The definitions, computed in the plainest way: every configuration, every subset of processes,
 //! every joint outcome, and exact fractions.
 
+mod figures;
+mod service;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use restab::{
@@ -11,6 +14,7 @@ pub type Plain<'a> = Packed<'a, 8>;
 pub type Configuration = Vec<[u8; 8]>;
 pub type Set = BTreeSet<usize>;
 
+#[derive(Clone)]
 pub struct Choice {
     pub outcomes: BTreeMap<usize, Fraction>,
     pub movers: Set,
@@ -148,8 +152,12 @@ fn steps(
     Ok(subsets.filter(permitted).collect())
 }
 
-fn mean(choice: &Choice, values: &[Fraction]) -> Fraction {
-    choice.outcomes.iter().fold(Fraction::ZERO, |sum, (&to, p)| sum + p * &values[to])
+fn reachable<Next: Iterator<Item = usize>>(mut seen: Set, next: impl Fn(usize) -> Next) -> Set {
+    let mut open = Vec::from_iter(seen.iter().copied());
+    while let Some(state) = open.pop() {
+        open.extend(next(state).filter(|&to| seen.insert(to)));
+    }
+    seen
 }
 
 impl Game {
@@ -229,6 +237,10 @@ impl Game {
         })
     }
 
+    pub fn processes(&self) -> std::ops::Range<usize> {
+        0..self.configurations[0].len()
+    }
+
     pub fn successors(&self, state: usize) -> impl Iterator<Item = usize> {
         self.choices[state].iter().flat_map(|choice| choice.outcomes.keys().copied())
     }
@@ -281,15 +293,10 @@ impl Game {
         let mut kept: BTreeMap<_, Vec<_>> =
             set.iter().map(|&s| (s, self.choices[s].iter().collect())).collect();
         let reach = loop {
-            let reach_from = |start: usize| {
-                let (mut seen, mut open) = (Set::from([start]), vec![start]);
-                while let Some(state) = open.pop() {
-                    let next =
-                        kept.get(&state).into_iter().flatten().flat_map(|c| c.outcomes.keys());
-                    open.extend(next.filter(|&&to| seen.insert(to)));
-                }
-                (start, seen)
+            let next = |state| {
+                kept.get(&state).into_iter().flatten().flat_map(|c| c.outcomes.keys().copied())
             };
+            let reach_from = |start: usize| (start, reachable(Set::from([start]), next));
             let reach: BTreeMap<_, _> = set.iter().copied().map(reach_from).collect();
             let before: usize = kept.values().map(Vec::len).sum();
             for (state, choices) in &mut kept {
@@ -309,7 +316,7 @@ impl Game {
                     kept[s].iter().any(|c| moves(c)) || !self.choices[*s].iter().any(moves)
                 })
             };
-            !fair || (0..self.configurations[0].len()).all(served)
+            !fair || self.processes().all(served)
         })
     }
 
@@ -318,85 +325,21 @@ impl Game {
         !self.survivors(|choice, set| choice.outcomes.keys().all(|to| set.contains(to))).is_empty()
     }
 
-    /// The least probability of having met the target, after 0, 1, ... `steps` steps.
-    pub fn curve(&self, steps: usize) -> Vec<Fraction> {
-        let states = || 0..self.choices.len();
-        let first: Vec<_> =
-            states().map(|s| Fraction::from(u8::from(self.target.contains(&s)))).collect();
-        let later = |values: &Vec<Fraction>| {
-            let least = |s: usize| {
-                self.choices[s].iter().map(|choice| mean(choice, values)).min().unwrap_or_default()
-            };
-            Some(
-                states()
-                    .map(|s| if self.target.contains(&s) { Fraction::ONE } else { least(s) })
-                    .collect(),
-            )
-        };
-        std::iter::successors(Some(first), later)
-            .take(steps + 1)
-            .map(|values| values[..self.starts].iter().min().unwrap().clone())
-            .collect()
-    }
-
     pub fn has_cycle(&self) -> bool {
         !self.survivors(|choice, set| choice.outcomes.keys().any(|to| set.contains(to))).is_empty()
+    }
+
+    /// Whether each choice before the target has an outcome that is in it or lower.
+    pub fn lowers(&self, potential: &[Vec<i128>]) -> bool {
+        self.before_target().into_iter().all(|state| {
+            let lower = |to: &usize| self.target.contains(to) || potential[*to] < potential[state];
+            self.choices[state].iter().all(|choice| choice.outcomes.keys().any(lower))
+        })
     }
 
     /// The target states with a step out of the target.
     pub fn leaks(&self) -> Set {
         let leaks = |state: &usize| self.successors(*state).any(|to| !self.target.contains(&to));
         self.target.iter().copied().filter(leaks).collect()
-    }
-
-    pub fn worst(&self) -> Vec<Fraction> {
-        self.extreme(1)
-    }
-
-    /// The greatest expected cost from each state, or with sign -1 the least, by policy iteration.
-    pub fn extreme(&self, sign: i8) -> Vec<Fraction> {
-        let mut policy: BTreeMap<_, _> =
-            self.before_target().into_iter().map(|s| (s, &self.choices[s][0])).collect();
-        loop {
-            let values = self.evaluate(&policy);
-            let expected =
-                |choice: &Choice| (&choice.cost + mean(choice, &values)) * Fraction::from(sign);
-            let mut improved = false;
-            for (&state, chosen) in &mut policy {
-                let best =
-                    self.choices[state].iter().max_by_key(|choice| expected(choice)).unwrap();
-                if expected(best) > expected(chosen) {
-                    (*chosen, improved) = (best, true);
-                }
-            }
-            if !improved {
-                return values;
-            }
-        }
-    }
-
-    /// Gaussian elimination. An equation is a constant plus a coefficient for each unknown.
-    fn evaluate(&self, policy: &BTreeMap<usize, &Choice>) -> Vec<Fraction> {
-        let mut pending: Vec<_> = policy
-            .iter()
-            .map(|(&s, choice)| (s, choice.cost.clone(), choice.outcomes.clone()))
-            .collect();
-        let mut solved = Vec::new();
-        while let Some(shortest) = (0..pending.len()).min_by_key(|&at| pending[at].2.len()) {
-            let (state, mut constant, mut row) = pending.swap_remove(shortest);
-            let onward = Fraction::ONE - row.remove(&state).unwrap_or_default();
-            row.values_mut().chain([&mut constant]).for_each(|part| *part /= &onward);
-            for (_, other_constant, other) in &mut pending {
-                let Some(weight) = other.remove(&state) else { continue };
-                *other_constant += &weight * &constant;
-                row.iter().for_each(|(&to, p)| *other.entry(to).or_default() += &weight * p);
-            }
-            solved.push((state, constant, row));
-        }
-        let mut values = vec![Fraction::ZERO; self.choices.len()];
-        for (state, constant, row) in solved.into_iter().rev() {
-            values[state] = row.iter().fold(constant, |sum, (&to, p)| sum + p * &values[to]);
-        }
-        values
     }
 }

@@ -1,5 +1,9 @@
 //! Random algorithms, as source text, on small networks.
 
+mod perpetual;
+
+use std::ops::Range;
+
 use restab::{Problem, Source, graph::Random, lang::Instance};
 
 pub struct Case {
@@ -11,10 +15,23 @@ pub struct Case {
 
 impl Case {
     /// A case whose number of configurations lies in this range.
-    pub fn new(seed: u64, sizes: std::ops::Range<f64>) -> Self {
+    pub fn new(seed: u64, sizes: Range<f64>) -> Self {
+        Self::sized(seed, sizes, |generator| generator.case(false))
+    }
+
+    pub fn with_potential(seed: u64, sizes: Range<f64>) -> Self {
+        Self::sized(seed, sizes, |generator| Generator { faults: false, ..generator }.case(true))
+    }
+
+    /// One whose processes take turns for ever, which few of the others do.
+    pub fn perpetual(seed: u64, sizes: Range<f64>) -> Self {
+        Self::sized(seed, sizes, |generator| generator.perpetual())
+    }
+
+    fn sized(seed: u64, sizes: Range<f64>, draw: fn(Generator) -> Self) -> Self {
         let mut random = Random::new(seed, 0);
         loop {
-            let case = Generator::new(&mut random).case();
+            let case = draw(Generator::new(&mut random));
             let instance =
                 case.problem.instance().unwrap_or_else(|error| panic!("{error}\n{case}"));
             // The reference's fractions grow long with very small probabilities.
@@ -23,6 +40,18 @@ impl Case {
             if sizes.contains(&size) && (!tiny || size < 40.0) {
                 return case;
             }
+        }
+    }
+
+    fn of(text: &str, predicates: &[(&str, String)], graph: &str) -> Self {
+        let problem = |wrap: fn(&str) -> String| {
+            let predicates: String =
+                predicates.iter().map(|(keyword, e)| format!("{keyword} {}\n", wrap(e))).collect();
+            Problem::new(Source::new("generated.stab", format!("{text}{predicates}")), graph)
+        };
+        Self {
+            problem: problem(str::to_owned),
+            plain: problem(|e| format!("if {e} then true else false")),
         }
     }
 }
@@ -106,7 +135,7 @@ impl<'a> Generator<'a> {
         self.variables[self.random.index(self.variables.len())]
     }
 
-    fn case(mut self) -> Case {
+    fn case(mut self, potential: bool) -> Case {
         let graph = match self.shape {
             "ring" => format!("ring:{}", 2 + self.random.below(6)),
             "path" => format!("path:{}", 1 + self.random.below(6)),
@@ -195,14 +224,25 @@ impl<'a> Generator<'a> {
         if self.one_in(3) {
             text += &format!("critical {}\n", self.pick(&["bad", "odd", "enabled"]));
         }
-        let problem = |wrap: fn(&str) -> String| {
-            let predicates: String =
-                predicates.iter().map(|(keyword, e)| format!("{keyword} {}\n", wrap(e))).collect();
-            Problem::new(Source::new("generated.stab", text.clone() + &predicates), &graph)
-        };
-        Case {
-            problem: problem(str::to_owned),
-            plain: problem(|e| format!("if {e} then true else false")),
+        if potential {
+            let parts: Vec<_> = (0..=self.random.below(2)).map(|_| self.measure()).collect();
+            text += &format!("potential ({})\n", parts.join(", "));
+        }
+        Case::of(&text, &predicates, &graph)
+    }
+
+    /// A part of a potential. Some tell apart the processes or the values that the rules do not.
+    fn measure(&mut self) -> String {
+        let (name, kind) = self.variable();
+        let (weight, literal) =
+            (self.pick(&["1", "1", "-1", "p.id", "p.degree"]), self.literal(kind));
+        match (kind, self.random.below(6)) {
+            (Kind::Counter(_) | Kind::Degree, 0 | 1) => {
+                format!("sum(p in processes: {weight} * p.{name})")
+            }
+            (Kind::Counter(_) | Kind::Degree, 2) => format!("max(p in processes: p.{name})"),
+            (_, 0..=3) => format!("sum(p in processes where p.{name} != {literal}: {weight})"),
+            _ => format!("count(p in processes: p.{})", self.pick(&["bad", "odd", "enabled"])),
         }
     }
 
