@@ -8,7 +8,7 @@ use restab::{
 fn proposition_5_covers_every_annotated_configuration() {
     for (n, annotated, moves) in [(2, 42, 76), (3, 342, 930), (4, 2306, 8392), (5, 15846, 72030)] {
         let found = dining::descent(n, &Watch::default()).unwrap();
-        assert_eq!(found, Descent { annotated, moves, broken: 0, not_lower: 0 });
+        assert_eq!(found, Descent { annotated, moves, ..Descent::default() });
     }
 }
 

@@ -79,22 +79,33 @@ pub fn bond_lists(letters: &[Letter]) -> Vec<Vec<usize>> {
     lists
 }
 
-/// The ways to pick one anti-bond in each gap between two bonds of the list.
-pub fn anti_bond_lists(letters: &[Letter], bonds: &[usize]) -> Vec<Vec<usize>> {
+/// For each gap between two bonds of the list, its anti-bonds from left to right.
+pub fn gaps(letters: &[Letter], bonds: &[usize]) -> Vec<Vec<usize>> {
     let n = letters.len();
-    let mut lists = vec![Vec::new()];
-    for (at, &a) in bonds.iter().enumerate() {
+    let faces = |&j: &usize| matches!(pair(letters, j), (x, y) if x.rightward() && y.leftward());
+    let gap = |(at, &a): (usize, &usize)| {
         let b = bonds.get(at + 1).copied().unwrap_or(bonds[0] + n);
-        if b > a + 2 {
-            let gap = (a + 1..b)
-                .filter(|&j| matches!(pair(letters, j), (x, y) if x.rightward() && y.leftward()));
-            lists = gap
-                .flat_map(|j| lists.iter().map(move |list| [&list[..], &[j % n]].concat()))
-                .collect();
-        }
+        (b > a + 2).then(|| (a + 1..b).filter(faces).map(|j| j % n).collect())
+    };
+    bonds.iter().enumerate().filter_map(gap).collect()
+}
+
+/// The ways to pick one anti-bond in each gap.
+pub fn anti_bond_lists(letters: &[Letter], bonds: &[usize]) -> Vec<Vec<usize>> {
+    let mut lists = vec![Vec::new()];
+    for gap in gaps(letters, bonds) {
+        let with = |j| lists.iter().map(move |list| [&list[..], &[j]].concat());
+        lists = gap.into_iter().flat_map(with).collect();
     }
     lists.iter_mut().for_each(|list| list.sort_unstable());
     lists
+}
+
+/// The pairs that the third part of Delta counts.
+pub(super) const COUNTED: [(Letter, Letter); 4] = [(DL, H), (DL, WL), (H, DR), (WR, DR)];
+
+pub(super) fn occurrences(letters: &[Letter], pairs: &[(Letter, Letter)]) -> i64 {
+    (0..letters.len()).filter(|&i| pairs.contains(&pair(letters, i))).count() as i64
 }
 
 impl Annotated {
@@ -128,12 +139,18 @@ impl Annotated {
         [
             (n - self.bonds.len()) as i64,
             weigh(&self.bonds, [2, 1, 0, 3]),
-            (0..n).filter(|&i| matches!(pair(i), (DL, H | WL) | (H | WR, DR))).count() as i64,
+            occurrences(&self.letters, &COUNTED),
             (n - distances().count()) as i64,
             distances().sum::<usize>() as i64,
             weigh(&self.anti_bonds, [3, 2, 1, 0]),
             self.letters.iter().map(|letter| letter.weight([0, 2, 1, 0])).sum(),
         ]
+    }
+
+    /// Whether position `i` is in a pair of either list.
+    pub fn covers(&self, i: usize) -> bool {
+        let mut pairs = self.bonds.iter().chain(&self.anti_bonds);
+        pairs.any(|&j| i == j || i == (j + 1) % self.letters.len())
     }
 
     /// The outcome of a hungry process's coin that keeps the lists, if there is exactly one.

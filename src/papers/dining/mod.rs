@@ -1,17 +1,19 @@
 //! The notions and the claims of Duflot, Fribourg and Picaronny.
 
 mod descent;
+mod examples;
 mod malicious;
 mod measure;
+mod times;
 
 pub use descent::{Descent, descent};
 pub use malicious::{Malicious, steps_to_end};
-pub use measure::{Annotated, Letter, anti_bond_lists, bond_lists, bonds, least_measure};
+pub use measure::{Annotated, Letter, anti_bond_lists, bond_lists, bonds, gaps, least_measure};
 
-use super::{Claim, check_each, ring};
+use super::{Claim, check_each, exact, list, ring, value};
 use crate::{
-    Algorithm, Daemon, Error, Fault, Problem, Source, Watch,
-    check::{Options, Report},
+    Algorithm, Daemon, Error, Fault, Finite, Fraction, Problem, Source, Watch,
+    check::{Checker, Options, Report},
 };
 
 /// The state that each letter is in `dining.stab`.
@@ -72,6 +74,7 @@ pub(super) fn claims(watch: &Watch) -> Result<Vec<Claim>, Error> {
             5,
             |r| !r.converges,
         )?,
+        from_every_start(watch)?,
         claim(
             "R with fairness",
             "R reaches a meal under every fair daemon",
@@ -82,12 +85,13 @@ pub(super) fn claims(watch: &Watch) -> Result<Vec<Claim>, Error> {
         )?,
         claim(
             "Simultaneous moves",
-            "(not in the paper) they can duplicate a fork",
+            "(not in the paper) they reach a meal, but can duplicate a fork",
             "dining",
             Daemon::Distributed,
             5,
-            |r| r.invariant == Some(false),
+            |r| r.converges && r.invariant == Some(false),
         )?,
+        lockstep(watch)?,
         claim(
             "Moves of non-neighbors",
             "(not in the paper) they are safe, and reach a meal",
@@ -107,8 +111,52 @@ pub(super) fn claims(watch: &Watch) -> Result<Vec<Claim>, Error> {
         starvation(watch)?,
     ];
     claims.extend(descent::claims(watch)?);
-    claims.extend(malicious::claims(watch)?);
+    claims.extend(examples::claims()?);
+    claims.extend(times::claims(watch)?);
     Ok(claims)
+}
+
+/// The worst expected steps from the start in which all have this letter.
+fn worst_from(letter: &str, mut problem: Problem, watch: &Watch) -> Result<Fraction, Error> {
+    problem.scope.from = Some(format!("all(p in processes: p.s == {letter})"));
+    value(problem.check(&exact(), watch)?.result.worst.as_ref())
+}
+
+fn from_every_start(watch: &Watch) -> Result<Claim, Error> {
+    let (mut options, mut reports) = (Options::default(), Vec::new());
+    options.within = Some(0);
+    for n in 2..=3 {
+        let instance = ring("dining-original", n)?.instance()?;
+        let algorithm = instance.packed::<8>().expect("a letter fits in a word");
+        let letters = algorithm.domains(0)[0].size(2);
+        for number in 0..letters.pow(n as u32) {
+            let state = |p| algorithm.pack(p, &[number / letters.pow(p as u32) % letters]);
+            let start: Vec<_> = (0..n as usize).map(state).collect();
+            if algorithm.holds(&algorithm.specification().initial, &start)? {
+                let checker = Checker::new(&algorithm, Daemon::Central).starting_at(start);
+                reports.push(checker.run(&options, watch)?);
+            }
+        }
+    }
+    let says = "(not in the paper) from each, a daemon gives a meal probability 0";
+    Ok(Claim::of_all("R from every start", says, "n = 2, 3", &reports, |r| {
+        r.local_convergence.as_ref().is_some_and(|local| local.least_steps.is_none())
+    }))
+}
+
+/// Neighbors that eat together are a meal, so equal expected times mean that the two coincide.
+fn lockstep(watch: &Watch) -> Result<Claim, Error> {
+    let (mut times, mut holds) = (Vec::new(), true);
+    for n in 2..=8 {
+        let mut problem = ring("dining", n)?.with_daemon(Daemon::Synchronous);
+        let meal = worst_from("H", problem.clone(), watch)?;
+        problem.scope.to = Some("any(p in processes: p.s == E and p.right.s == E)".into());
+        let formula = Fraction::from(3) + Fraction::from(4) / Fraction::from((1 << (n - 1)) - 1);
+        holds &= meal == formula && meal == worst_from("H", problem, watch)?;
+        times.push(meal);
+    }
+    let says = "(not in the paper) neighbors share the first meal, after 3 + 4/(2^(n-1) - 1) steps";
+    Ok(Claim::new("Synchronous moves", says, list(times), "n = 2..8, all hungry", holds))
 }
 
 fn starvation(watch: &Watch) -> Result<Claim, Error> {
