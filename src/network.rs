@@ -82,7 +82,7 @@ impl Graph {
         format: Format,
         disconnected: Disconnected,
     ) -> Result<Self, Error> {
-        let file = GraphFile::parse(text, format).map_err(|error| within(name, error))?;
+        let file = GraphFile::parse(text, format).map_err(|error| within(name, format, error))?;
         match file.count() {
             1 => Self::read(name.to_owned(), &file, 0, disconnected),
             _ => Ok(Self { name: name.into(), content: Content::Many(file.into(), disconnected) }),
@@ -100,8 +100,9 @@ impl Graph {
         index: usize,
         disconnected: Disconnected,
     ) -> Result<Self, Error> {
-        let (network, notices) =
-            file.network(index, disconnected).map_err(|error| within(&name, error))?;
+        let (network, notices) = file
+            .network(index, disconnected)
+            .map_err(|error| within(&name, file.format(), error))?;
         let partial = notices.iter().any(|each| matches!(each, Notice::LargestComponent { .. }));
         Ok(Self::built(name, network, notices, partial))
     }
@@ -199,13 +200,19 @@ fn path_and_number(name: &str) -> (&Path, Option<usize>) {
     (Path::new(path), number)
 }
 
-fn within(name: &str, error: restab_graph::Error) -> Error {
+fn within(name: &str, format: Format, error: restab_graph::Error) -> Error {
     use restab_graph::Error::{Disconnected, Malformed, TooLarge};
     let name = Printable::new(name);
     Error::Input(match error {
         TooLarge => return Limit::TooLarge(format!("{name}: {error}")).into(),
         Malformed { line, cause } => format!("{name}:{line}: {cause}"),
-        Disconnected { .. } => format!("{name}: {error}; --largest-component takes the largest"),
+        Disconnected { ref sizes } => {
+            let header = match format == Format::EdgeList && sizes.contains(&2) {
+                true => ". If the first row is a header, call its columns `source` and `target`",
+                false => "",
+            };
+            format!("{name}: {error}; --largest-component takes the largest{header}")
+        }
         _ => format!("{name}: {error}"),
     })
 }

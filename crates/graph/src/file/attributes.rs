@@ -7,6 +7,8 @@ use super::{Flaw, Parsed, quoted};
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Node {
     pub label: Option<Arc<str>>,
+    /// Serves where there is no label.
+    pub name: Option<Arc<str>>,
     pub id: Option<i64>,
     pub root: Option<bool>,
     pub init: Option<Arc<str>>,
@@ -17,6 +19,7 @@ impl Node {
     pub fn set(&mut self, name: &str, value: &str, at: usize) -> Parsed<()> {
         match name {
             "label" => self.label = Some(value.trim().into()),
+            "name" => self.name = Some(value.trim().into()),
             "pid" => self.id = whole(name, value, at)?,
             "root" => self.root = Some(truth(name, value, at)?),
             "init" => self.init = Some(value.into()),
@@ -25,9 +28,18 @@ impl Node {
         Ok(())
     }
 
+    pub fn title(&self) -> Option<&str> {
+        [&self.label, &self.name]
+            .into_iter()
+            .flatten()
+            .map(|text| &**text)
+            .find(|text| !text.is_empty())
+    }
+
     pub fn or(&self, defaults: &Self) -> Self {
         Self {
             label: self.label.as_ref().or(defaults.label.as_ref()).cloned(),
+            name: self.name.as_ref().or(defaults.name.as_ref()).cloned(),
             id: self.id.or(defaults.id),
             root: self.root.or(defaults.root),
             init: self.init.as_ref().or(defaults.init.as_ref()).cloned(),
@@ -43,6 +55,8 @@ pub(super) struct Edge {
 }
 
 impl Edge {
+    pub const ATTRIBUTES: [&str; 3] = ["weight", "sourceport", "targetport"];
+
     /// Takes an attribute, if it is one of ours.
     pub fn set(&mut self, name: &str, value: &str, at: usize) -> Parsed<()> {
         match name {

@@ -45,6 +45,35 @@ impl Draft {
         }
     }
 
+    /// Adds a node, in a format that declares each one once.
+    pub fn declare(&mut self, key: &str, node: &Node, at: usize) -> Parsed<()> {
+        if self.keys.find(key).is_some() {
+            return Err(Flaw::at(at, format!("two nodes have the id {}", quoted(key))));
+        }
+        let p = self.keys.node(key)?;
+        self.describe(p, node, at);
+        Ok(())
+    }
+
+    pub fn join_declared(
+        &mut self,
+        ends: [&str; 2],
+        directed: bool,
+        edge: &Edge,
+        at: usize,
+    ) -> Parsed<()> {
+        let [source, target] = ends.map(|key| {
+            let unknown = || {
+                Flaw::at(
+                    at,
+                    format!("this edge ends at {}, which is the id of no node", quoted(key)),
+                )
+            };
+            self.keys.find(key).ok_or_else(unknown)
+        });
+        self.join([source?, target?], directed, edge, at)
+    }
+
     pub fn mark_root(&mut self, key: &str, at: usize) -> Parsed<()> {
         let unknown = || Flaw::at(at, format!("the root, {}, is not a node", quoted(key)));
         let root = self.keys.find(key).ok_or_else(unknown)?;
@@ -215,11 +244,8 @@ impl<'a> Part<'a> {
     fn names(&self) -> Strings {
         let (nodes, members) = (&self.draft.nodes, self.members.iter());
         let key = |&p: &u32| self.draft.keys.all.get(p as usize);
-        if nodes.values().any(|(node, _)| node.label.is_some()) {
-            let label = |p: &u32| {
-                let label = nodes.get(p).and_then(|(node, _)| node.label.as_deref());
-                label.filter(|label| !label.is_empty()).unwrap_or(key(p))
-            };
+        if nodes.values().any(|(node, _)| node.title().is_some()) {
+            let label = |p: &u32| nodes.get(p).and_then(|(node, _)| node.title()).unwrap_or(key(p));
             let uses = tally(members.clone().map(label));
             let name = |p| match label(p) {
                 label if uses[label] == 1 => label.to_owned(),

@@ -3,8 +3,11 @@
 mod attributes;
 mod dot;
 mod draft;
+mod gml;
 mod graph6;
+mod graphml;
 mod keys;
+mod list;
 mod notice;
 mod write;
 
@@ -16,15 +19,18 @@ use crate::{Error, Network, Printable};
 
 pub const MAX_FILE_BYTES: u64 = 1 << 31;
 
-/// Of subgraphs, lists or elements.
+/// Of subgraphs and lists.
 pub const MAX_NESTING: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
     Dot,
+    GraphMl,
+    Gml,
     /// Also sparse6 and digraph6.
     Graph6,
+    EdgeList,
 }
 
 impl Format {
@@ -34,9 +40,19 @@ impl Format {
         match extension.to_str().unwrap_or_default() {
             "dot" | "gv" => Self::Dot,
             "g6" | "s6" | "d6" | "graph6" => Self::Graph6,
+            "graphml" => Self::GraphMl,
+            "gml" => Self::Gml,
+            "csv" | "tsv" | "edges" | "edgelist" => Self::EdgeList,
+            _ if ["<?xml", "<!", "<graphml"]
+                .iter()
+                .any(|tag| text.trim_start().starts_with(tag)) =>
+            {
+                Self::GraphMl
+            }
             _ if dot::begins(text) => Self::Dot,
+            _ if gml::begins(text) => Self::Gml,
             _ if graph6::begins(text) => Self::Graph6,
-            _ => Self::Dot,
+            _ => Self::EdgeList,
         }
     }
 }
@@ -53,6 +69,7 @@ pub enum Disconnected {
 /// The graphs in one file. There is at least one.
 pub struct GraphFile {
     text: String,
+    format: Format,
     graphs: Graphs,
 }
 
@@ -66,13 +83,20 @@ impl GraphFile {
     pub fn parse(text: String, format: Format) -> Result<Self, Error> {
         let graphs = match format {
             Format::Dot => dot::read(&text).map(Graphs::Drafts),
+            Format::GraphMl => graphml::read(&text).map(Graphs::Drafts),
+            Format::Gml => gml::read(&text).map(Graphs::Drafts),
+            Format::EdgeList => list::read(&text).map(|draft| Graphs::Drafts(vec![draft])),
             Format::Graph6 => graph6::lines(&text).map(Graphs::Lines),
         };
-        let file = Self { graphs: graphs.map_err(|flaw| flaw.locate(&text))?, text };
+        let file = Self { graphs: graphs.map_err(|flaw| flaw.locate(&text))?, text, format };
         match file.count() {
             0 => Err(Flaw::at(0, "the file holds no graph").locate(&file.text)),
             _ => Ok(file),
         }
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
     }
 
     pub fn count(&self) -> usize {
@@ -109,6 +133,11 @@ type Parsed<T> = Result<T, Flaw>;
 impl Flaw {
     fn at(offset: usize, cause: impl Into<String>) -> Self {
         Self::At(offset, cause.into())
+    }
+
+    fn expected(offset: usize, what: &str, found: &str) -> Self {
+        let found = if found.is_empty() { "the end of the file".to_owned() } else { quoted(found) };
+        Self::at(offset, format!("expected {what}, found {found}"))
     }
 
     fn too_deep(offset: usize) -> Self {

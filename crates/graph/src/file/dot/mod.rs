@@ -21,7 +21,9 @@ use super::{
 use crate::{Error, MAX_EDGES};
 
 pub(super) fn begins(text: &str) -> bool {
-    Parser::new(text).and_then(|mut parser| parser.heading()).is_ok()
+    let mut tokens = Token::lexer(text).skip_while(|token| *token == Ok(Token::Strict));
+    matches!(tokens.next(), Some(Ok(Token::Graph | Token::Digraph)))
+        && tokens.take(2).any(|token| token == Ok(Mark(b'{')))
 }
 
 pub(super) fn read(text: &str) -> Parsed<Vec<Draft>> {
@@ -126,8 +128,7 @@ impl<'a> Parser<'a> {
     }
 
     fn expected<T>(&self, what: &str) -> Parsed<T> {
-        let found = self.token.map_or("the end of the file".into(), |_| quoted(self.lexer.slice()));
-        Err(Flaw::at(self.at(), format!("expected {what}, found {found}")))
+        Err(Flaw::expected(self.at(), what, self.lexer.slice()))
     }
 
     fn expect(&mut self, mark: u8) -> Parsed<()> {
@@ -160,18 +161,13 @@ impl<'a> Parser<'a> {
         self.expect(b'{').map(|()| name)
     }
 
-    /// Says whether the graph is directed.
-    fn heading(&mut self) -> Parsed<bool> {
+    fn graph(&mut self) -> Parsed<Draft> {
         self.take(Token::Strict)?;
-        let directed = self.take(Token::Digraph)?;
-        if !directed && !self.take(Token::Graph)? {
+        self.graph.directed = self.take(Token::Digraph)?;
+        if !self.graph.directed && !self.take(Token::Graph)? {
             return self.expected("`graph` or `digraph`");
         }
-        self.opening().map(|_| directed)
-    }
-
-    fn graph(&mut self) -> Parsed<Draft> {
-        self.graph.directed = self.heading()?;
+        self.opening()?;
         self.graph.subgraphs.push(Subgraph::default());
         self.statements(Scope { subgraph: 0, depth: 0, defaults: Defaults::default() })?;
         let Graph { mut draft, root, .. } = std::mem::take(&mut self.graph);
@@ -229,7 +225,7 @@ impl<'a> Parser<'a> {
         for (name, value, at) in attributes {
             match &**name {
                 // A label is for drawing, and the node has a name already.
-                "label" => {}
+                "label" | "name" => {}
                 "id" if value.parse::<i64>().is_ok() => node.set("pid", value, *at)?,
                 "id" => draft.note("an `id` that is not a whole number is ignored"),
                 "algo" => draft.note("`algo` is ignored; `root=true` on a node makes it the root"),
