@@ -71,7 +71,10 @@ impl Machine {
                 Values::Symbols(_) => (0, self.program.symbols.len() as i64 - 1),
                 Values::Port { .. } => (-1, last),
             },
-            Property::Id => (0, last),
+            Property::Id => self.network.ids().map_or((0, last), |ids| {
+                ids.iter()
+                    .fold((i64::MAX, i64::MIN), |(low, high), &id| (low.min(id), high.max(id)))
+            }),
             Property::Degree => (0, self.network.max_degree() as i64),
             Property::Left | Property::Right => (-1, last),
             Property::Root | Property::Enabled => (0, 1),

@@ -129,7 +129,7 @@ impl<'a> Emitter<'a> {
                 return self.read_variable(variable, process).map(Number::from);
             }
             Property::Left | Property::Right => self.side(p, property)?,
-            Property::Id => p,
+            Property::Id => self.id(p),
             Property::Root => self.compare_to(IntCC::Equal, p, self.machine.network.root() as i64),
             Property::Degree => self.row(p).1,
             Property::Enabled => match self.enabled.filter(|_| p == self.locals[SELF].top.value) {

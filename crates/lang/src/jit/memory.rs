@@ -48,6 +48,10 @@ impl Emitter<'_> {
         self.widen(narrow)
     }
 
+    pub(super) fn id(&mut self, p: Value) -> Value {
+        self.machine.network.ids().map_or(p, |ids| self.element(ids, p, I64, 0))
+    }
+
     /// The left or the right of `p`, or -1.
     pub(super) fn side(&mut self, p: Value, property: Property) -> Option<Value> {
         let sides = self.machine.network.orientation()?.sides();
