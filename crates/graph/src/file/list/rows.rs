@@ -30,8 +30,11 @@ impl<'a> Rows<'a> {
         // Quoted text, a dictionary or a comment can hold any character.
         let bare: String = line.unwrap_or("").split('"').step_by(2).collect::<Vec<_>>().join("_");
         let bare = bare.split('{').next().and_then(|code| code.split(" # ").next()).unwrap_or("");
-        let words = bare.trim().split(' ').filter(|word| !word.is_empty());
-        let two_numbers = words.take(2).filter(|word| word.parse::<u64>().is_ok()).count() == 2;
+        // Between numbers, later rows may mix tabs and spaces, and a weight may have a comma.
+        let is_whole = |word: &str| word.parse::<u64>().is_ok();
+        let words = bare.split(' ').filter(|word| !word.is_empty());
+        let two_numbers = words.take(2).filter(|word| is_whole(word)).count() == 2
+            || bare.split_once('\t').is_some_and(|(a, b)| is_whole(a) && is_whole(b));
         let found = b"\t;,|".iter().find(|&&mark| bare.trim().as_bytes().contains(&mark));
         self.separator = *found.filter(|_| !two_numbers).unwrap_or(&BLANKS);
     }

@@ -1,0 +1,99 @@
+use crate::*;
+
+#[test]
+fn separators_comments_and_headers_make_no_difference() {
+    for text in [
+        "a b\nb c",
+        "# from\tto\n% x, y\n// z\n\n  a   b  \r\n\r\nb \t c # d, e\r\n",
+        "a b\rb c\r",
+        "a\tb\t\nb\tc\t# note\n\t\n",
+        "a, b\n b ,c # note\n,\n",
+        "a|b\nb|c\n",
+        "\"a\" \"b\"\n\"b\" \"c\"\n",
+        "a b {}\nb c {'color': 'x, y; z'}\n",
+        "source,target\na,b\nsource,target\nb,c\n",
+        "FromNodeId\tToNodeId\na\tb\nb\tc\n",
+        "\"Node 1\";\"Node 2\"\na;b\nb;c\n",
+        ",target,source\n0,b,a\n1,c,b\n",
+        ",,\n,a,b\n,b,c\n",
+        "sep=;\nMy network, of 2026\n;;\nsrc;dst;note\na;b;\"two\nlines, \"\"quoted\"\"\"\nb;c;\n",
+        "u v weight\na b 1\nb c 1.0\n",
+    ] {
+        assert_reads(text, "a(b) b(a c) c(b)");
+    }
+    assert_reads("5\t6\n6 7", "5(6) 6(5 7) 7(6)");
+}
+
+#[test]
+fn names_are_text() {
+    assert_reads(
+        "7 07\n07 7.0\n7 99999999999999999999",
+        "7(07 99999999999999999999) 07(7 7.0) 7.0(07) 99999999999999999999(7)",
+    );
+    assert_reads(
+        "New York\tΑθήνα, GR\nRouter #1\tNew York",
+        "New York(Αθήνα, GR Router #1) Αθήνα, GR(New York) Router #1(New York)",
+    );
+    assert_reads("\"a,\"\"b\"\"\",\"#c\"", "a,\"b\"(#c) #c(a,\"b\")");
+    assert!(network("0 1\n1 2").names().are_numbers());
+    assert!(!network("1 0\n1 2").names().are_numbers());
+}
+
+#[test]
+fn a_first_row_is_an_edge_if_its_nodes_recur() {
+    assert_reads("hub x\n1 2\n2 hub", "hub(x 2) x(hub) 1(2) 2(hub 1)");
+    assert_reads("hub x\n1 2", "1(2) 2(1)");
+    assert_eq!(
+        notices("hub x\n1 2"),
+        ["line 1 is read as a header, with nodes under `hub` and `x`"]
+    );
+    assert_reads("a from\nfrom to\nto a", "a(from to) from(a to) to(a from)");
+    assert_reads("from,to\nsource,target", "source(target) target(source)");
+    assert_refused("source,target\nsource,a\n", "line 1: this may be a header or an edge");
+}
+
+#[test]
+fn weights_come_from_the_third_column_or_by_name() {
+    for text in [
+        "a b 4\nb c",
+        "a,b,4.0,x\nb,c,,y",
+        "a b {'x': 1, 'weight': 4}\nb c {}",
+        "a,b,{'weight': np.int64(4), 'x': 2}\nb,c,{}",
+        "from,to,km,weight\na,b,9,4\nb,c,9,1",
+    ] {
+        assert_reads(text, "a(b*4) b(a*4 c) c(b)");
+    }
+}
+
+#[test]
+fn what_may_surprise_gets_a_notice() {
+    for (text, notice) in [
+        ("from,to,km,kind\na,b,9,x", "columns that are ignored: `km`, `kind`"),
+        ("Links\nfrom,to\na,b", "what is above the header on line 2 is ignored"),
+        ("1 2 0,5", "line 1 is read as an edge from `1` to `2` with the weight `0,5`"),
+        ("1 2 3 4", "further columns are ignored"),
+        ("4 3\n0 1\n1 2\n2 3", "if it counts the nodes and edges"),
+    ] {
+        assert!(notices(text).concat().contains(notice), "{:?}", notices(text));
+    }
+}
+
+#[test]
+fn what_could_be_misread_is_refused() {
+    for (text, expected) in [
+        ("# nothing\n", "holds no edges"),
+        ("source,target\n", "line 1: no edges follow"),
+        ("a b\nc\n", "line 2: expected nodes in columns 1 and 2, parted by a space, found `c`"),
+        ("a,b\nb;c\n", "line 2: expected nodes in columns 1 and 2, parted by a `,`"),
+        ("a,b,1\nb,,1\n", "line 2: expected nodes"),
+        ("Boston Chicago\nChicago New York\n", "line 2: this row has 3 columns and line 1 has 2"),
+        ("from,to\nBoston,Washington, DC\n", "line 2: this row has 3 columns"),
+        ("0 1 2 3\n1 2\n", "line 2: this row has 2 columns"),
+        ("(0, 0) (0, 1) {}\n", "line 1: `(0` is part of a name"),
+        ("a,b\n\"b,c\nc,d\n", "line 2: this quote is never closed"),
+        ("a,b\n\"b\"c,d\n", "line 2: text follows the closing quote"),
+        ("%%MatrixMarket matrix\n2 2 1\n1 2\n", "Matrix Market"),
+    ] {
+        assert_refused(text, expected);
+    }
+}
