@@ -62,6 +62,7 @@ pub(crate) fn cell(value: &Value) -> String {
         Value::String(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']) => {
             format!("'{text}")
         }
+        Value::String(text) => text.clone(),
         other => text(other),
     }
 }

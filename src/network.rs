@@ -161,6 +161,10 @@ impl Graph {
         matches!(&self.content, Content::One(built) if built.largest_component)
     }
 
+    pub(crate) fn has_initial_values(&self) -> bool {
+        matches!(&self.content, Content::One(built) if !built.network.initial().is_empty())
+    }
+
     /// Where that is known without building the network.
     pub fn nodes(&self) -> Option<usize> {
         match &self.content {

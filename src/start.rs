@@ -1,27 +1,62 @@
 //! Configurations as people write them: `x=[0,1,0] y=A`.
 
 use restab_core::{Algorithm, Valuation, Value};
-use restab_graph::closest;
+use restab_graph::{Printable, closest};
 
 use crate::Error;
 
+const MARKS: [char; 4] = ['=', ':', '[', ']'];
+const QUOTES: [char; 2] = ['"', '\''];
+
+/// The values of each variable: one for each process, one for all, or none yet.
+type Columns<'a> = Vec<Vec<&'a str>>;
+
 /// Each variable gets a list with a value for each process, or one value for all.
-/// A JSON object of the same reads alike.
+/// A JSON object of the same reads alike. After the word `graph`, they only fill in what the
+/// network's own initial values leave out.
 pub(crate) fn parse<A: Algorithm>(algorithm: &A, text: &str) -> Result<Vec<A::State>, Error> {
-    let (variables, n) = (algorithm.variables(), algorithm.network().nodes());
+    let (variables, network) = (algorithm.variables(), algorithm.network());
     let read = || {
-        let columns = columns(text, &variables, n)?;
-        let state =
-            |p| columns.iter().map(|column| value(column[p % column.len()])).collect::<Valuation>();
-        (0..n).map(|p| algorithm.read(p, &state(p))).collect::<Result<_, _>>()
+        let rest = after_graph(text);
+        if rest.is_some() && network.initial().is_empty() {
+            return Err("the network has no initial values".to_owned());
+        }
+        let common = columns(rest.unwrap_or(text), &variables, network.nodes())?;
+        let state = |p: usize| {
+            let given = network.initial().get(&p).filter(|_| rest.is_some());
+            let own = columns(given.map_or("", |text| text), &variables, 1).map_err(|cause| {
+                format!("in the `init` of process {}, {cause}", network.name(p))
+            })?;
+            let of = |(index, name): (usize, &String)| match (&own[index][..], &common[index][..]) {
+                ([token], _) | (_, [token]) => Ok(value(token)),
+                (_, []) if rest.is_some() => Err(format!(
+                    "`{name}` has no value at process {}; `graph {name}=VALUE` fills the gaps",
+                    network.name(p)
+                )),
+                (_, []) => Err(format!(
+                    "`{name}` has no values; `{name}=VALUE` gives all processes the same"
+                )),
+                (_, list) => Ok(value(list[p])),
+            };
+            algorithm
+                .read(p, &variables.iter().enumerate().map(of).collect::<Result<Valuation, _>>()?)
+        };
+        (0..network.nodes()).map(state).collect()
     };
     read().map_err(|cause| Error::Input(format!("the start is not valid: {cause}")))
 }
 
-fn columns<'a>(text: &'a str, variables: &[String], n: usize) -> Result<Vec<Vec<&'a str>>, String> {
+/// The rest of a start that begins by asking for the network's initial values.
+pub(crate) fn after_graph(text: &str) -> Option<&str> {
+    let mut tokens = tokens(text);
+    let asks = tokens.next() == Some("graph") && !matches!(tokens.next(), Some("=" | ":"));
+    text.trim_start().strip_prefix("graph").filter(|_| asks)
+}
+
+fn columns<'a>(text: &'a str, variables: &[String], n: usize) -> Result<Columns<'a>, String> {
     let mut columns = vec![Vec::new(); variables.len()];
     let mut tokens = tokens(text);
-    while let Some(name) = tokens.next() {
+    while let Some(name) = tokens.next().map(unquoted) {
         let (Some("=" | ":"), Some(first)) = (tokens.next(), tokens.next()) else {
             return Err(format!("expected `{}=[...]`, as in x=[0,1,0]", name.escape_debug()));
         };
@@ -50,28 +85,57 @@ fn columns<'a>(text: &'a str, variables: &[String], n: usize) -> Result<Vec<Vec<
             return Err(format!("`{name}` is given twice"));
         }
     }
-    match columns.iter().position(Vec::is_empty) {
-        Some(missing) => Err(format!(
-            "`{0}` has no values; `{0}=VALUE` gives all processes the same",
-            variables[missing]
-        )),
-        None => Ok(columns),
-    }
+    Ok(columns)
 }
 
-fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    const MARKS: [char; 4] = ['=', ':', '[', ']'];
-    let code =
-        text.split(['\n', '\r']).map(|line| line.split_once('#').map_or(line, |parts| parts.0));
-    let words =
-        code.flat_map(|line| line.split(|c: char| c.is_whitespace() || ",;{}\"'".contains(c)));
-    let pieces = words.flat_map(|word| word.split_inclusive(MARKS));
-    let apart = pieces
-        .flat_map(|piece| <[_; 2]>::from(piece.split_at(piece.trim_end_matches(MARKS).len())));
-    apart.filter(|token| !token.is_empty())
+fn parts(c: char) -> bool {
+    c.is_whitespace() || ",;{}".contains(c)
 }
 
+fn ends_word(c: char) -> bool {
+    parts(c) || c == '#' || MARKS.contains(&c)
+}
+
+/// Words, marks, and text in quotes, with the quotes.
+pub(crate) fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(parts);
+        while rest.starts_with('#') {
+            rest = rest[rest.find(['\n', '\r'])?..].trim_start_matches(parts);
+        }
+        let length = match rest.chars().next()? {
+            mark if MARKS.contains(&mark) => Some(1),
+            quote if QUOTES.contains(&quote) => rest[1..].find(quote).map(|end| end + 2),
+            _ => rest.find(ends_word),
+        };
+        let token;
+        (token, rest) = rest.split_at(length.unwrap_or(rest.len()));
+        Some(token)
+    })
+}
+
+pub(crate) fn unquoted(token: &str) -> &str {
+    let inside = |quote| token.strip_prefix(quote)?.strip_suffix(quote);
+    QUOTES.into_iter().find_map(inside).unwrap_or(token)
+}
+
+/// A name as it must be typed to make one token, and fit for a terminal.
+pub(crate) fn token(name: &str) -> String {
+    let bare = !name.contains(ends_word) && !name.starts_with(QUOTES);
+    let quote = match name {
+        _ if bare && !matches!(name, "" | "none" | "null") => "",
+        _ if name.contains('"') => "'",
+        _ => "\"",
+    };
+    format!("{quote}{}{quote}", Printable::new(name))
+}
+
+/// A number that would print otherwise, such as `1.50`, can only be the name of a process.
 fn value(token: &str) -> Value {
-    let literal = if token == "none" { Some(Value::Null) } else { token.parse().ok() };
-    literal.unwrap_or_else(|| token.into())
+    if matches!(token, "none" | "null") {
+        return Value::Null;
+    }
+    let word = unquoted(token);
+    let literal = word.parse().ok().filter(|value: &Value| value.is_number() || value.is_boolean());
+    literal.filter(|value| restab_core::text(value) == word).unwrap_or_else(|| word.into())
 }

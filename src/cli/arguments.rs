@@ -12,7 +12,7 @@ use restab_core::Daemon;
 use restab_graph::Disconnected;
 
 use super::console::notice;
-use crate::{Error, Graph, Problem, Scope, Source, files};
+use crate::{Error, Graph, Problem, Scope, Source, files, start::after_graph};
 
 #[derive(Args)]
 pub(super) struct Subject {
@@ -68,6 +68,13 @@ pub(super) fn print_notices(graph: &Graph) {
     graph.notices().iter().for_each(|each| notice(&format!("{graph}: {each}")));
 }
 
+/// A file's initial values never narrow the starts unasked, and this says so.
+pub(super) fn note_unused_values(graph: &Graph, init: Option<&str>) {
+    if graph.has_initial_values() && init.and_then(after_graph).is_none() {
+        notice(&format!("{graph}: its initial values are used only with `--init graph`"));
+    }
+}
+
 #[derive(Args)]
 pub(super) struct Lemma {
     /// Start only where this holds, as in "all(p in processes: p.x == 0)"
@@ -119,10 +126,10 @@ pub(super) fn count(text: &str) -> Result<u64, String> {
         .ok_or("write a whole number, as in 1000 or 1e9".into())
 }
 
-/// The text of a start. Without a `=` or a `:` it names a file.
+/// The text of a start. Without a `=` or a `:` it names a file, unless it is `graph`.
 pub(super) fn start(text: &str) -> Result<String, String> {
     let path = Path::new(text.strip_prefix('@').unwrap_or(text));
-    if text.contains(['=', ':']) && !path.exists() {
+    if after_graph(text).is_some() || text.contains(['=', ':']) && !path.exists() {
         return Ok(text.to_owned());
     }
     files::read(path, 1 << 30).map_err(|error| error.to_string())

@@ -5,7 +5,7 @@ use restab_check::{Options, Use};
 use restab_core::Cost;
 
 use super::{
-    arguments::{Lemma, Subject, count, duration, fresh_seed, size, start},
+    arguments::{Lemma, Subject, count, duration, fresh_seed, note_unused_values, size, start},
     console::{Console, Status, save},
 };
 use crate::{Error, Saved, files, text};
@@ -18,7 +18,8 @@ pub(super) struct Check {
     #[command(flatten)]
     lemma: Lemma,
 
-    /// Check from this configuration alone, as in "x=[0,1,0] y=A", or from a file with the same
+    /// Check from this configuration alone, as in "x=[0,1,0] y=A", or from a file with the same.
+    /// `graph` takes the initial values in the network's file
     #[arg(long, value_name = "START", value_parser = start, conflicts_with_all = ["from", "search"])]
     init: Option<String>,
 
@@ -105,6 +106,7 @@ impl Check {
     pub fn run(&self, console: &Console) -> Result<Status, Error> {
         let mut problem = self.lemma.on(self.subject.problem()?);
         problem.scope.init.clone_from(&self.init);
+        note_unused_values(&problem.graph, self.init.as_deref());
         self.witness.iter().try_for_each(|path| files::probe(path))?;
         let (status, saved) = if let Some(time) = self.search {
             let answer = console.watched(|watch| {

@@ -3,9 +3,14 @@
 use std::io::{self, BufRead, Write};
 
 use restab_core::{Action, Algorithm, Daemon, Trace, Watch};
+use restab_graph::Printable;
 use restab_sim::{self as sim, Session};
 
-use crate::{Batch, Error, Problem, text};
+use crate::{
+    Batch, Error, Problem,
+    start::{token, tokens, unquoted},
+    text,
+};
 
 const HELP: &str =
     "Type the processes to move, as in `0 2`, or with a rule, as in `0:pass`. `all` moves everyone.
@@ -59,44 +64,54 @@ fn step<A: Algorithm>(
     line: &str,
 ) -> Result<Result<(), String>, Error> {
     let choices = session.choices()?;
-    let everyone = choices.iter().map(|choice| choice.0.to_string()).collect::<Vec<_>>().join(" ");
-    let words = (if line == "all" { &everyone } else { line })
-        .split([' ', ','])
-        .filter(|word| !word.is_empty());
-    let moves =
-        match words.map(|word| choice(algorithm, &choices, word)).collect::<Result<Vec<_>, _>>() {
-            Ok(moves) => moves,
-            Err(cause) => return Ok(Err(cause)),
-        };
+    let moves = match line {
+        "all" => choices.iter().map(|(p, actions)| choice(algorithm, *p, actions, None)).collect(),
+        _ => typed(algorithm, &choices, line),
+    };
+    let moves = match moves {
+        Ok(moves) => moves,
+        Err(cause) => return Ok(Err(cause)),
+    };
     match session.step(Some(moves).filter(|moves| !moves.is_empty())) {
         Err(sim::Error::Choice(cause)) => Ok(Err(cause)),
         other => Ok(Ok(other?)),
     }
 }
 
-fn choice<A: Algorithm>(
+fn typed<A: Algorithm>(
     algorithm: &A,
     choices: &[(usize, Vec<Action>)],
-    word: &str,
+    line: &str,
+) -> Result<Vec<(usize, Action)>, String> {
+    let (network, mut moves) = (algorithm.network(), Vec::new());
+    let mut words = tokens(line).peekable();
+    while let Some(name) = words.next().map(unquoted) {
+        let p = network.names().find(name, 0..network.nodes()).ok_or_else(|| {
+            format!("`{}` is not a process; `help` says what to type", Printable::new(name))
+        })?;
+        let disabled = || format!("process {} is not enabled", network.name(p));
+        let (_, actions) = choices.iter().find(|choice| choice.0 == p).ok_or_else(disabled)?;
+        let rule = words.next_if_eq(&":").map(|_| unquoted(words.next().unwrap_or_default()));
+        moves.push(choice(algorithm, p, actions, rule)?);
+    }
+    Ok(moves)
+}
+
+fn choice<A: Algorithm>(
+    algorithm: &A,
+    p: usize,
+    actions: &[Action],
+    rule: Option<&str>,
 ) -> Result<(usize, Action), String> {
-    let (process, rule) =
-        word.split_once(':').map_or((word, None), |(process, rule)| (process, Some(rule)));
-    let p = process.parse().map_err(|_| {
-        format!("`{}` is not a process; `help` says what to type", process.escape_debug())
-    })?;
-    let (_, actions) =
-        choices.iter().find(|choice| choice.0 == p).ok_or(format!("process {p} is not enabled"))?;
     let named = actions
         .iter()
         .filter(|&&action| rule.is_none_or(|rule| algorithm.action_name(action) == rule));
     match named.collect::<Vec<_>>()[..] {
         [&action] => Ok((p, action)),
         _ => {
-            let options: Vec<_> = actions
-                .iter()
-                .map(|&action| format!("{p}:{}", algorithm.action_name(action)))
-                .collect();
-            Err(format!("choose one of {}", options.join(", ")))
+            let name = token(&algorithm.network().names().raw(p));
+            let option = |&action| format!("{name}:{}", token(&algorithm.action_name(action)));
+            Err(format!("choose one of {}", Vec::from_iter(actions.iter().map(option)).join(", ")))
         }
     }
 }

@@ -5,7 +5,7 @@ use restab_core::Value;
 use serde_json::json;
 
 use super::{
-    arguments::{Subject, count, fresh_seed, start},
+    arguments::{Subject, count, fresh_seed, note_unused_values, start},
     console::{Console, Status, save},
     interactive,
 };
@@ -59,7 +59,8 @@ pub(super) struct Settings {
     #[arg(long, value_name = "N", value_parser = count)]
     max_steps: Option<u64>,
 
-    /// The start, such as 'x=[0,1,0] y=A', or a file that holds it
+    /// The start, such as 'x=[0,1,0] y=A', or a file that holds it. `graph` takes the initial
+    /// values in the network's file
     #[arg(long, value_name = "START", value_parser = start)]
     init: Option<String>,
 
@@ -90,6 +91,7 @@ impl Settings {
 impl Simulate {
     pub fn run(&self, console: &Console) -> Result<Status, Error> {
         let (mut problem, mut batch) = (self.subject.problem()?, self.settings.batch(fresh_seed()));
+        note_unused_values(&problem.graph, batch.init.as_deref());
         self.csv.iter().chain(&self.save).try_for_each(|path| files::probe(path))?;
         if let Some(path) = &self.witness {
             let saved = Saved::open(path)?;

@@ -5,7 +5,7 @@ use restab_core::{Daemon, Limit, Watch};
 use serde_json::json;
 
 use super::{
-    arguments::{Lemma, Reading, assignment, print_notices},
+    arguments::{Lemma, Reading, assignment, note_unused_values, print_notices},
     check,
     console::{Console, Status, complain, notice},
     progress, simulate,
@@ -76,7 +76,11 @@ impl Sweep {
         let sources: Vec<_> =
             grid.algorithms.iter().map(|name| Source::find(name)).collect::<Result<_, _>>()?;
         let graphs = sweep::graphs(&grid.graphs, grid.reading.disconnected())?;
-        graphs.iter().for_each(print_notices);
+        let init = if let Task::Simulate(batch) = &task { batch.init.as_deref() } else { None };
+        for graph in &graphs {
+            print_notices(graph);
+            note_unused_values(graph, init);
+        }
         let problems = sweep::points(&sources, &graphs, &grid.daemons, &grid.parameters)?;
         let scoped = |problem| {
             if let Self::Check { lemma, .. } = self { lemma.on(problem) } else { problem }

@@ -6,7 +6,8 @@ use crate::Answer;
 
 pub(crate) fn check(Answer { setting, result: report }: &Answer<Report>) -> String {
     let verdict = |holds| if holds { styled(GOOD, "holds") } else { styled(BAD, "fails") };
-    let mut rows = Vec::new();
+    let order = run::order(&setting.names, setting.nodes);
+    let mut rows = Vec::from_iter(order.filter(|_| report.worst_start.is_some()));
     let mut row = |name: &str, value: String| rows.push(vec![name.to_owned(), value]);
     let starts = if report.from_anywhere { ", which is all of them" } else { "" };
     row("starts", counted(report.configurations, "configuration") + starts);
@@ -47,7 +48,7 @@ pub(crate) fn check(Answer { setting, result: report }: &Answer<Report>) -> Stri
         format!("{} {} under the {} daemon.", subject(setting), conclusion(report), report.daemon);
     let mut parts = vec![styled(STRONG, &headline) + "\n", table(&rows)];
     parts.extend(report.local_convergence.iter().map(curve));
-    parts.extend(report.counterexamples.iter().map(counterexample));
+    parts.extend(report.counterexamples.iter().map(|found| counterexample(&setting.names, found)));
     parts.join("\n")
 }
 

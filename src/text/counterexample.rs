@@ -1,8 +1,12 @@
 use restab_core::{Counterexample, Failure, Trap};
+use restab_graph::Names;
 
 use super::{BAD, run, styled};
 
-pub(super) fn counterexample(Counterexample { failure, trace }: &Counterexample) -> String {
+pub(super) fn counterexample(
+    names: &Names,
+    Counterexample { failure, trace }: &Counterexample,
+) -> String {
     let steps = trace.steps.len();
     let this = if steps == 0 { "This start" } else { "The end of this run" };
     let mut schedule = String::new();
@@ -15,7 +19,7 @@ pub(super) fn counterexample(Counterexample { failure, trace }: &Counterexample)
             ("Deadlock", format!("{this} is outside the target, and no process is enabled."))
         }
         Failure::Divergence { loop_start, trap } => {
-            schedule = staying(trap, "away from the target", &trace.variables);
+            schedule = staying(names, trap, "away from the target", &trace.variables);
             (
                 "Divergence",
                 format!(
@@ -33,12 +37,18 @@ pub(super) fn counterexample(Counterexample { failure, trace }: &Counterexample)
         Failure::Starvation { process, loop_start: None, .. } => (
             "Starvation",
             format!(
-                "{this} is legitimate, process {process} is not critical, and no process is enabled."
+                "{this} is legitimate, process {} is not critical, and no process is enabled.",
+                names.get(*process)
             ),
         ),
         Failure::Starvation { process, loop_start: Some(loop_start), trap } => {
-            schedule =
-                staying(trap, &format!("away from a turn of process {process}"), &trace.variables);
+            let process = names.get(*process);
+            schedule = staying(
+                names,
+                trap,
+                &format!("away from a turn of process {process}"),
+                &trace.variables,
+            );
             (
                 "Starvation",
                 format!(
@@ -50,16 +60,16 @@ pub(super) fn counterexample(Counterexample { failure, trace }: &Counterexample)
     format!(
         "{} {story}\n\n{}{schedule}",
         styled(BAD, &format!("{title}.")),
-        run::trace(trace, &[], false)
+        run::trace(names, trace, &[], false)
     )
 }
 
-fn staying(trap: &Trap, place: &str, variables: &[String]) -> String {
+fn staying(names: &Names, trap: &Trap, place: &str, variables: &[String]) -> String {
     match trap.strategy.as_deref() {
         _ if trap.sure => "\nThe daemon can repeat that for ever.\n".to_owned(),
         Some(strategy @ [_, ..]) => format!(
             "\nHowever the coins fall, this schedule stays {place}:\n\n{}",
-            run::strategy(variables, strategy)
+            run::strategy(names, variables, strategy)
         ),
         _ => format!(
             "\nFrom there, with probability 1, some schedule of this daemon stays {place}.\n"

@@ -17,6 +17,7 @@ use restab_core::text;
 use restab_graph::Printable;
 pub(crate) use simulate::{search, simulation, situation};
 pub(crate) use sweep::{SweepTable, fit};
+use unicode_width::UnicodeWidthStr;
 
 use crate::{Scope, Setting};
 
@@ -54,12 +55,17 @@ fn table(rows: &[Vec<String>]) -> String {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     let width = |column: usize| {
         let padded = rows.iter().filter(|row| column + 1 < row.len());
-        padded.map(|row| row[column].chars().count()).max().unwrap_or(0)
+        padded.map(|row| row[column].width()).max().unwrap_or(0)
     };
     let widths: Vec<_> = (0..columns).map(width).collect();
     let line = |row: &Vec<String>| {
-        let cells: String =
-            row.iter().zip(&widths).map(|(cell, &width)| format!("  {cell:width$}")).collect();
+        let cells: String = row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, &width)| {
+                format!("  {cell}{}", " ".repeat(width.saturating_sub(cell.width())))
+            })
+            .collect();
         cells.trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()

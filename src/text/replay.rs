@@ -4,14 +4,15 @@ use crate::{Answer, Replayed};
 pub(crate) fn replay(Answer { setting, result }: &Answer<Replayed>) -> String {
     let headline =
         format!("This is valid for {} under the {} daemon.", subject(setting), result.daemon);
+    let names = &setting.names;
     let mut parts = vec![styled(STRONG, &headline) + "\n"];
     if let Some(recording) = &result.run {
         let steps = counted(recording.trace.steps.len() as u64, "step");
         let place = if result.at_target == Some(true) { "in" } else { "outside" };
-        let trace = run::trace(&recording.trace, &recording.round_ends, true);
+        let trace = run::trace(names, &recording.trace, &recording.round_ends, true);
         parts.push(format!("A run of {steps}, which ends {place} the target:\n\n{trace}"));
     }
-    parts.extend(result.counterexamples.iter().map(counterexample));
+    parts.extend(result.counterexamples.iter().map(|found| counterexample(names, found)));
     if let Some(witness) = &result.witness {
         let start = run::configuration(&result.variables, &witness.start);
         parts.push(format!(
@@ -21,7 +22,7 @@ pub(crate) fn replay(Answer { setting, result }: &Answer<Replayed>) -> String {
         ));
         parts.push(match witness.decisions.is_empty() {
             true => "It never has a choice to make.\n".to_owned(),
-            false => run::strategy(&result.variables, &witness.decisions),
+            false => run::strategy(names, &result.variables, &witness.decisions),
         });
     }
     parts.join("\n")

@@ -1,8 +1,10 @@
 //! Configurations and runs, with a column for each process.
 
-use restab_core::{Decision, Move, Trace, Valuation, text};
+use restab_core::{Decision, Move, Trace, Valuation, Value, text};
+use restab_graph::Names;
 
 use super::{counted, table};
+use crate::start::token;
 
 /// Of a longer run, only the ends are shown.
 const MOST_ROWS: usize = 60;
@@ -13,31 +15,48 @@ const MOST_COLUMNS: usize = 24;
 /// `x=[0,1,0] y=[A,B,A]`.
 pub(super) fn configuration(variables: &[String], states: &[Valuation]) -> String {
     let list = |(index, name): (usize, &String)| {
-        let values: Vec<_> = states.iter().map(|state| text(&state[index])).collect();
+        let values: Vec<_> = states.iter().map(|state| value(&state[index])).collect();
         format!("{name}=[{}]", values.join(","))
     };
     variables.iter().enumerate().map(list).collect::<Vec<_>>().join(" ")
 }
 
+/// A row that says whose values a configuration lists, unless that goes without saying.
+pub(super) fn order(names: &Names, processes: usize) -> Option<Vec<String>> {
+    let listed = || Vec::from_iter((0..processes).map(|p| token(&names.raw(p)))).join(",");
+    (!names.are_numbers()).then(|| vec!["processes".to_owned(), format!("[{}]", listed())])
+}
+
+/// As `--init` takes it.
+pub(super) fn value(value: &Value) -> String {
+    value.as_str().map_or_else(|| text(value), token)
+}
+
 fn cell(state: &Valuation) -> String {
-    state.iter().map(text).collect::<Vec<_>>().join(",")
+    state.iter().map(value).collect::<Vec<_>>().join(",")
 }
 
 fn row(first: String, states: &[Valuation], last: String) -> Vec<String> {
     [first].into_iter().chain(states.iter().map(cell)).chain([last]).collect()
 }
 
-fn header(first: &str, variables: &[String], processes: usize, last: &str) -> Vec<String> {
-    let names = (0..processes).map(|p| format!("{}[{p}]", variables.join(",")));
-    [first.to_owned()].into_iter().chain(names).chain([last.to_owned()]).collect()
+fn header(
+    first: &str,
+    variables: &[String],
+    names: &Names,
+    processes: usize,
+    last: &str,
+) -> Vec<String> {
+    let columns = (0..processes).map(|p| format!("{}[{}]", variables.join(","), names.get(p)));
+    [first.to_owned()].into_iter().chain(columns).chain([last.to_owned()]).collect()
 }
 
-fn moves<'a>(moves: impl Iterator<Item = (usize, &'a String)>) -> String {
-    moves.map(|(process, rule)| format!("{process}: {rule}")).collect::<Vec<_>>().join(", ")
+fn moves<'a>(names: &Names, moves: impl Iterator<Item = (usize, &'a String)>) -> String {
+    moves.map(|(p, rule)| format!("{}: {rule}", names.get(p))).collect::<Vec<_>>().join(", ")
 }
 
 /// One row for each step, with the moves that it made. Unless `whole`, a long run is cut short.
-pub(super) fn trace(trace: &Trace, round_ends: &[usize], whole: bool) -> String {
+pub(super) fn trace(names: &Names, trace: &Trace, round_ends: &[usize], whole: bool) -> String {
     let hidden = if whole {
         0..0
     } else {
@@ -46,9 +65,12 @@ pub(super) fn trace(trace: &Trace, round_ends: &[usize], whole: bool) -> String 
     let wide = trace.start.len() > MOST_COLUMNS;
     let mut states = trace.start.clone();
     let mut rows = match wide {
-        true => vec![vec!["start".to_owned(), configuration(&trace.variables, &states)]],
+        true => order(names, states.len())
+            .into_iter()
+            .chain([vec!["start".to_owned(), configuration(&trace.variables, &states)]])
+            .collect(),
         false => vec![
-            header("step", &trace.variables, states.len(), "after"),
+            header("step", &trace.variables, names, states.len(), "after"),
             row("0".into(), &states, String::new()),
         ],
     };
@@ -69,33 +91,33 @@ pub(super) fn trace(trace: &Trace, round_ends: &[usize], whole: bool) -> String 
                 made.iter().map(|m| format!("{} -> {}", m.rule, cell(&m.to))).collect();
             rows.push(vec![
                 step.to_string(),
-                moves(made.iter().map(|m| m.process).zip(&described)) + &round,
+                moves(names, made.iter().map(|m| m.process).zip(&described)) + &round,
             ]);
         } else if !hidden.contains(&step) {
             rows.push(row(
                 step.to_string(),
                 &states,
-                moves(made.iter().map(|m| (m.process, &m.rule))) + &round,
+                moves(names, made.iter().map(|m| (m.process, &m.rule))) + &round,
             ));
         }
     }
     table(&rows)
 }
 
-pub(super) fn strategy(variables: &[String], decisions: &[Decision]) -> String {
+pub(super) fn strategy(names: &Names, variables: &[String], decisions: &[Decision]) -> String {
     let shown = &decisions[..decisions.len().min(MOST_ROWS / 2)];
-    let mut rows = vec![header("in", variables, shown[0].configuration.len(), "move")];
+    let mut rows = vec![header("in", variables, names, shown[0].configuration.len(), "move")];
     for Decision { configuration, history, moves: chosen } in shown {
         let waited = history.waited.iter().map(|counts| format!("  (having waited {counts:?})"));
         let pending = history
             .pending
             .iter()
             .filter(|rest| !rest.is_empty())
-            .map(|rest| format!("  (the round awaits {rest:?})"));
+            .map(|rest| format!("  (the round awaits {})", names.list(rest)));
         rows.push(row(
             String::new(),
             configuration,
-            moves(chosen.iter().map(|(p, rule)| (*p, rule)))
+            moves(names, chosen.iter().map(|(p, rule)| (*p, rule)))
                 + &waited.chain(pending).collect::<String>(),
         ));
     }

@@ -2,7 +2,7 @@ use restab_core::{Action, Algorithm};
 use restab_sim::{Sample, ServiceSummary, Session};
 
 use super::{BAD, GOOD, STRONG, counted, counterexample, run, significant, styled, subject, table};
-use crate::{Answer, Searched, Simulated};
+use crate::{Answer, Searched, Simulated, start::token};
 
 pub(crate) fn simulation(Answer { setting, result }: &Answer<Simulated>) -> String {
     let Simulated { daemon, seed, summary, .. } = result;
@@ -35,7 +35,10 @@ pub(crate) fn simulation(Answer { setting, result }: &Answer<Simulated>) -> Stri
         facts.into_iter().map(|(name, value)| vec![name.to_owned(), value]).collect();
 
     let mut parts = Vec::from_iter(
-        result.run.as_ref().map(|run| run::trace(&run.trace, &run.round_ends, true)),
+        result
+            .run
+            .as_ref()
+            .map(|run| run::trace(&setting.names, &run.trace, &run.round_ends, true)),
     );
     parts.extend([styled(STRONG, &headline) + "\n", table(&facts)]);
     let samples =
@@ -115,7 +118,10 @@ pub(crate) fn search(Answer { setting, result }: &Answer<Searched>) -> String {
     if let Some(found) = result.counterexamples.first() {
         let headline =
             styled(STRONG, &format!("{} fails under the {daemon} daemon.", subject(setting)));
-        return format!("{headline} {effort} found this.\n\n{}", counterexample(found));
+        return format!(
+            "{headline} {effort} found this.\n\n{}",
+            counterexample(&setting.names, found)
+        );
     }
     let headline = styled(
         STRONG,
@@ -126,7 +132,7 @@ pub(crate) fn search(Answer { setting, result }: &Answer<Searched>) -> String {
         false => "It depends on coins, so it is no bound on the expected steps.",
     };
     let steps = counted(longest.steps, "step");
-    let run = run::trace(&longest.trace, &[], false);
+    let run = run::trace(&setting.names, &longest.trace, &[], false);
     format!(
         "{headline}\n{effort} found no failure.\nThe longest run takes {steps}. {meaning}\n\n{run}"
     )
@@ -160,9 +166,9 @@ pub(crate) fn situation<A: Algorithm>(
         let rules =
             actions.map(|&action| algorithm.action_name(action)).collect::<Vec<_>>().join(", ");
         rows.push(
-            [p.to_string()]
+            [token(&algorithm.network().names().raw(p))]
                 .into_iter()
-                .chain(state.iter().map(restab_core::text))
+                .chain(state.iter().map(run::value))
                 .chain([rules])
                 .collect(),
         );

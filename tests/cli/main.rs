@@ -4,6 +4,7 @@ mod analyses;
 mod check;
 mod compose;
 mod docs;
+mod files;
 mod simulate;
 mod sweep;
 

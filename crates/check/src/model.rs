@@ -56,7 +56,8 @@ impl<'a> Model<'a> {
                 return Ok(size as Digit);
             }
             let cause = format!(
-                "process {p} has {size:.2e} states, and the checker takes {MAX_LOCAL_STATES}"
+                "process {} has {size:.2e} states, and the checker takes {MAX_LOCAL_STATES}",
+                algorithm.network().name(p)
             );
             Err(Limit::TooLarge(cause))
         };

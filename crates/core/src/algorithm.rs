@@ -112,6 +112,7 @@ pub trait Algorithm: Sync {
         let actions =
             if p < configuration.len() { self.enabled(configuration, p)? } else { Vec::new() };
         let found = actions.into_iter().find(|&action| self.action_name(action) == name);
+        let p = self.network().name(p);
         found.ok_or_else(|| Fault::new(format!("`{name}` is not enabled at process {p}")))
     }
 

@@ -79,7 +79,10 @@ impl Counterexample {
             Some(term) if p < configuration.len() => {
                 algorithm.term(term, configuration, p).map(|share| share != 0)
             }
-            _ => Err(Fault::new(format!("nothing says when process {p} is critical"))),
+            _ => Err(Fault::new(format!(
+                "nothing says when process {} is critical",
+                algorithm.network().name(p)
+            ))),
         };
         // Where the run must stay: all along if it is to avoid the target, and else in its loop.
         let trapped = |configuration: &[A::State]| match self.failure {

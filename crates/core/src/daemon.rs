@@ -73,6 +73,7 @@ impl Daemon {
         moves.sort_unstable_by_key(|entry| entry.0);
         for &mut (p, action) in &mut *moves {
             if p >= configuration.len() || !algorithm.enabled(configuration, p)?.contains(&action) {
+                let p = algorithm.network().name(p);
                 return Err(Fault::new(format!("the rule chosen for process {p} is not enabled")));
             }
         }
@@ -80,7 +81,8 @@ impl Daemon {
         let permitted = movers.is_sorted_by(|p, q| p < q)
             && self.permits(algorithm.network(), monitor, enabled, &movers);
         permitted.then_some(()).ok_or_else(|| {
-            Fault::new(format!("the {self} daemon cannot choose the processes {movers:?}"))
+            let movers = algorithm.network().names().list(&movers);
+            Fault::new(format!("the {self} daemon cannot choose the processes {movers}"))
         })
     }
 

@@ -40,11 +40,11 @@ pub type Fraction = dashu_ratio::RBig;
 /// The value of a variable as people and files see it: a Boolean, a number, a name or null.
 pub type Value = serde_json::Value;
 
-/// A value as the language writes it.
+/// A value as the language writes it, fit for a terminal.
 pub fn text(value: &Value) -> String {
     match value {
         Value::Null => "none".to_owned(),
-        Value::String(name) => name.clone(),
+        Value::String(name) => restab_graph::Printable::new(name).to_string(),
         other => other.to_string(),
     }
 }

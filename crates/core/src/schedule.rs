@@ -133,7 +133,8 @@ impl<State: Clone + Eq + Hash + Send + Sync> Schedule<State> {
                     .any(|p| !movers.contains(p) && movers.iter().any(|&q| waited(*p, q) >= bound))
                 {
                     return Err(Fault::new(format!(
-                        "the {daemon} daemon cannot choose the processes {movers:?}"
+                        "the {daemon} daemon cannot choose the processes {}",
+                        algorithm.network().names().list(&movers)
                     )));
                 }
             }

@@ -114,7 +114,8 @@ impl Plain {
         self.list(algorithm, configuration, p)?;
         match self.actions[..] {
             [] => Err(Fault::new(format!(
-                "process {p} was disabled by a move beyond the algorithm's reach"
+                "process {} was disabled by a move beyond the algorithm's reach",
+                algorithm.network().name(p)
             ))),
             [only] => Ok(only),
             ref several => Ok(several[random.index(several.len())]),

@@ -88,8 +88,8 @@ impl<'a, A: Algorithm> Replay<'a, A> {
             moves.iter().map(|entry| self.outcome(entry)).collect::<Result<Vec<_>, _>>()?;
         let movers: Vec<_> = moves.iter().map(|entry| entry.process as u32).collect();
         if !self.daemon.permits(network, self.monitor.as_ref(), &self.enabled, &movers) {
-            let cause =
-                format!("the {} daemon cannot choose the processes {movers:?}", self.daemon);
+            let movers = network.names().list(&movers);
+            let cause = format!("the {} daemon cannot choose the processes {movers}", self.daemon);
             return Err(self.invalid(cause));
         }
         self.monitor.iter_mut().for_each(|monitor| monitor.record(&self.enabled, &movers));
@@ -162,7 +162,10 @@ impl<'a, A: Algorithm> Replay<'a, A> {
         match outcomes(|coin| Ok(algorithm.fire(view, action, coin).is_ok_and(|new| new == state)))?
         {
             Some(results) if results.iter().any(|result| result.0) => Ok(state),
-            Some(_) => Err(self.invalid(format!("`{rule}` cannot give process {p} that state"))),
+            Some(_) => Err(self.invalid(format!(
+                "`{rule}` cannot give process {} that state",
+                algorithm.network().name(*p)
+            ))),
             None => Err(self.invalid(format!("`{rule}` has over {MAX_DRAWS} outcomes to compare"))),
         }
     }

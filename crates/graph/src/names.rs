@@ -29,6 +29,16 @@ impl Names {
         }
     }
 
+    /// The node with this name, as it was given or as it is displayed.
+    pub fn find(
+        &self,
+        name: &str,
+        mut among: impl Iterator<Item = usize> + Clone,
+    ) -> Option<usize> {
+        let exact = among.clone().find(|&p| self.raw(p) == name);
+        exact.or_else(|| among.find(|&p| self.get(p).to_string() == name))
+    }
+
     /// `[a, b]`.
     pub fn list(&self, nodes: &[u32]) -> String {
         let names: Vec<_> = nodes.iter().map(|&p| self.get(p as usize).to_string()).collect();

@@ -11,7 +11,7 @@ use crate::{
     diagnostic::{Diagnostic, Result, Source, Span},
     interpret::Interpreter,
     ir::{DefaultDaemon, Domain, Expr, Kind, Program, Property, Rule, SELF, Sort, Variable},
-    layout::{Layout, Values},
+    layout::{Field, Layout, Values},
     limits,
     value::Value,
 };
@@ -229,6 +229,27 @@ impl Machine {
         self.fractions.lock().unwrap_or_else(PoisonError::into_inner)
             [argument.abs_diff(i64::MIN) as usize]
             .clone()
+    }
+
+    /// As [`Value::shown`], but a process goes by its name.
+    pub fn shown(&self, value: &Value) -> Shown {
+        match (value, self.network.names()) {
+            (Value::Process(Some(q)), names) if !names.are_numbers() => {
+                names.raw(*q as usize).into()
+            }
+            _ => value.shown(&self.program.symbols),
+        }
+    }
+
+    /// Reads back what [`Self::shown`] gives for a variable of `p`, or that as a person saw it.
+    pub fn parse(&self, field: &Field, p: usize, shown: &Shown) -> Option<Value> {
+        let names = self.network.names();
+        if field.sort() != Sort::Process || shown.is_null() || names.are_numbers() {
+            return field.parse(shown, &self.program.symbols);
+        }
+        let name = shown.as_str().map_or_else(|| shown.to_string(), str::to_owned);
+        let neighbors = self.network.neighbors(p).iter().map(|&q| q as usize);
+        names.find(&name, neighbors).map(|q| Value::Process(Some(q as u32)))
     }
 
     /// The source of a span, on one line and without comments.

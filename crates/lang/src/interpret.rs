@@ -186,7 +186,7 @@ impl<'a> Interpreter<'a> {
         let field = &layout.fields[variable];
         let (p, state) = self.moving.as_mut().expect("statements run only in a move");
         let Some(bits) = field.encode(network, *p, value) else {
-            let value = value.text(&program.symbols);
+            let value = restab_core::text(&self.machine.shown(value));
             let holds = field.describe(*p, &program.symbols);
             return Err(Diagnostic::new(format!(
                 "the value {value} is out of range for `{}`",

@@ -129,9 +129,9 @@ impl<'a, const BYTES: usize> Packed<'a, BYTES> {
         const MOST_SHOWN: usize = 12;
         let machine = &self.instance.machine;
         if let Some((rule, p)) = rule {
-            error.labels.insert(0, (rule.span, format!("at process {p}")));
+            error.labels.insert(0, (rule.span, format!("at process {}", machine.network.name(p))));
         } else if let Some((p, _)) = share {
-            error = error.note(format!("this is at process {p}"));
+            error = error.note(format!("this is at process {}", machine.network.name(p)));
         }
         let seen = match rule.map(|(_, p)| (p, machine.reach)).or(share) {
             Some((p, reach)) => {
@@ -144,7 +144,11 @@ impl<'a, const BYTES: usize> Packed<'a, BYTES> {
             let values = self.variables().into_iter().zip(self.show(q, &configuration[q]));
             let values: Vec<_> =
                 values.map(|(name, value)| format!("{name} = {}", text(&value))).collect();
-            error = error.note(format!("process {q} has {}", values.join(", ")));
+            error = error.note(format!(
+                "process {} has {}",
+                machine.network.name(q),
+                values.join(", ")
+            ));
         }
         Fault::new(Error::new(&machine.sources, vec![*machine.with_setting(error)]))
     }
@@ -264,17 +268,12 @@ impl<const BYTES: usize> Algorithm for Packed<'_, BYTES> {
     }
 
     fn action_name(&self, action: Action) -> String {
-        let program = &self.instance.machine.program;
-        let Rule { name, choice, .. } = &program.rules[action.rule as usize];
+        let machine = &self.instance.machine;
+        let Rule { name, choice, .. } = &machine.program.rules[action.rule as usize];
         match choice {
             Some((_, sort)) => {
-                format!(
-                    "{name}({})",
-                    self.instance
-                        .machine
-                        .argument_value(*sort, action.argument)
-                        .text(&program.symbols)
-                )
+                let argument = machine.argument_value(*sort, action.argument);
+                format!("{name}({})", text(&machine.shown(&argument)))
             }
             None => name.clone(),
         }
@@ -288,7 +287,7 @@ impl<const BYTES: usize> Algorithm for Packed<'_, BYTES> {
         let machine = &self.instance.machine;
         let values =
             machine.layout.fields.iter().map(|f| f.decode(&machine.network, p, f.get(state)));
-        values.map(|value| value.shown(&machine.program.symbols)).collect()
+        values.map(|value| machine.shown(&value)).collect()
     }
 
     fn read(&self, p: usize, values: &[Shown]) -> Result<Self::State, String> {
@@ -296,18 +295,20 @@ impl<const BYTES: usize> Algorithm for Packed<'_, BYTES> {
         let (fields, symbols) = (&machine.layout.fields, &machine.program.symbols);
         if values.len() != fields.len() {
             return Err(format!(
-                "process {p} has {} values for {} variables",
+                "process {} has {} values for {} variables",
+                machine.network.name(p),
                 values.len(),
                 fields.len()
             ));
         }
         let mut state = [0; BYTES];
         for (field, shown) in fields.iter().zip(values) {
-            let value = field.parse(shown, symbols);
+            let value = machine.parse(field, p, shown);
             let bits = value
                 .and_then(|value| field.encode(&machine.network, p, &value))
                 .ok_or_else(|| {
                     let (name, holds) = (&field.name, field.describe(p, symbols));
+                    let p = machine.network.name(p);
                     format!("`{name}` at process {p} is {}, but it holds {holds}", text(shown))
                 })?;
             field.set(&mut state, bits);
