@@ -28,13 +28,17 @@ def build(*targets: str) -> None:
     subprocess.run(command, cwd=ROOT, check=True)
 
 
-def storm_python() -> Path:
-    """Return an interpreter that has stormpy, installing it on first use."""
+def python_with(package: str) -> Path:
+    """Return an interpreter that has this package, installing it on first use."""
     python = BENCH / ".venv" / "bin" / "python"
     if not python.exists():
         venv.create(BENCH / ".venv", with_pip=True)
-    subprocess.run([python, "-m", "pip", "-qq", "install", "stormpy==2.0.0"], check=True)
+    subprocess.run([python, "-m", "pip", "-qq", "install", package], check=True)
     return python
+
+
+def storm_python() -> Path:
+    return python_with("stormpy==2.0.0")
 
 
 def measure(command: Sequence[str | Path], repeats: int = 1) -> Run:

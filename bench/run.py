@@ -7,9 +7,15 @@ import argparse
 
 import checking
 import exporting
+import loading
 import simulating
 
-BENCHMARKS = {"check": checking.run, "simulate": simulating.run, "export": exporting.run}
+BENCHMARKS = {
+    "check": checking.run,
+    "simulate": simulating.run,
+    "export": exporting.run,
+    "load": loading.run,
+}
 
 
 def main() -> None:
