@@ -211,7 +211,7 @@ fn within(name: &str, format: Format, error: restab_graph::Error) -> Error {
         TooLarge => return Limit::TooLarge(format!("{name}: {error}")).into(),
         Malformed { line, cause } => format!("{name}:{line}: {cause}"),
         Disconnected { ref sizes } => {
-            let header = match format == Format::EdgeList && sizes.contains(&2) {
+            let header = match format == Format::EdgeList && matches!(sizes[..], [_, 2]) {
                 true => ". If the first row is a header, call its columns `source` and `target`",
                 false => "",
             };

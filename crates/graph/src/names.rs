@@ -1,9 +1,11 @@
 use std::{
     borrow::Cow,
     fmt::{self, Write},
+    ops::Range,
     sync::Arc,
 };
 
+use prefetch_index::prefetch_index;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// What the nodes are called. By default each goes by its number, and nothing is stored.
@@ -104,8 +106,23 @@ impl Strings {
         self.ends.push(self.text.len());
     }
 
+    #[inline]
+    fn span(&self, index: usize) -> Range<usize> {
+        index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]
+    }
+
+    #[inline]
     pub fn get(&self, index: usize) -> &str {
-        &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
+        &self.text[self.span(index)]
+    }
+
+    /// Draws these strings into the cache.
+    pub fn prefetch(&self, indices: &[u32]) {
+        for span in Vec::from_iter(indices.iter().map(|&index| self.span(index as usize))) {
+            [span.start, span.end]
+                .into_iter()
+                .for_each(|at| prefetch_index(self.text.as_bytes(), at));
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {

@@ -1,6 +1,6 @@
 //! GraphML. Graphs that are nested in nodes are flattened.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use roxmltree::{Document, Error as XmlError, Node as Element, ParsingOptions};
 
@@ -12,10 +12,20 @@ use super::{
 };
 use crate::{Error, Printable};
 
+/// Each element that declares one costs time for all the others.
+const MAX_NAMESPACES: usize = 200;
+
 pub(super) fn read(text: &str) -> Parsed<Vec<Draft>> {
     // Entities could make a short file long. Old tools do name a DTD, which is never fetched.
     if let Some(at) = text.find("<!DOCTYPE").and(text.find("<!ENTITY")) {
         return Err(Flaw::at(at, "a file cannot declare entities of its own"));
+    }
+    let mut prefixes = HashSet::new();
+    for (at, mark) in text.match_indices("xmlns:") {
+        prefixes.insert(text[at + mark.len()..].split(['=', ':']).next());
+        if prefixes.len() > MAX_NAMESPACES {
+            return Err(Flaw::at(at, format!("a file has at most {MAX_NAMESPACES} namespaces")));
+        }
     }
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document = Document::parse_with_options(text, options).map_err(|error| {

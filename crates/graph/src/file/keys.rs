@@ -42,6 +42,17 @@ impl Keys {
         }
     }
 
+    /// Draws what [`Self::find`] will read for these keys into the cache. One search misses it three
+    /// times in a row, but in these short loops the misses of many overlap.
+    pub fn prefetch<'a>(&self, keys: impl Iterator<Item = &'a str>) {
+        if !self.by_text.is_empty() {
+            let hashes: Vec<_> = keys.map(|key| self.hasher.hash_one(key)).collect();
+            let likely = hashes.into_iter().filter_map(|hash| self.by_text.find(hash, |_| true));
+            let nodes: Vec<u32> = likely.collect::<Vec<_>>().into_iter().copied().collect();
+            self.all.prefetch(&nodes);
+        }
+    }
+
     /// The node with this key, which is added if it is new.
     #[inline]
     pub fn node(&mut self, key: &str) -> Result<u32, Error> {

@@ -125,3 +125,20 @@ fn a_short_text_cannot_make_too_many_edges() {
     let side: String = (0..15_000).map(|p| format!("{p} ")).collect();
     assert_refused(&format!("graph {{ {{{side}}} -- {{{side}}} }}"), "too large");
 }
+
+#[test]
+fn long_words_and_comments_take_no_stack() {
+    let [word, escapes, stars] = ["é", "x\\\"", "* "].map(|piece| piece.repeat(300_000));
+    assert_eq!(network(&format!("graph {{ {word} -- \"{escapes}\" /*{stars}*/ }}")).nodes(), 2);
+    assert_eq!(network(&format!("graph [ node [ id {word} x \"{word}\" ] ] # {word}")).nodes(), 1);
+}
+
+#[test]
+fn namespaces_have_a_limit() {
+    let with = |count| {
+        let prefixes: String = (0..count).map(|at| format!(" xmlns:p{at}='u'")).collect();
+        format!("<graphml{prefixes}><graph><node id='a'/></graph></graphml>")
+    };
+    assert_eq!(network(&with(200)).nodes(), 1);
+    assert_refused(&with(201), "at most 200 namespaces");
+}

@@ -71,11 +71,17 @@ fn what_may_surprise_gets_a_notice() {
         ("from,to,km,kind\na,b,9,x", "columns that are ignored: `km`, `kind`"),
         ("Links\nfrom,to\na,b", "what is above the header on line 2 is ignored"),
         ("1 2 0,5", "line 1 is read as an edge from `1` to `2` with the weight `0,5`"),
+        ("Oslo,Köln\nKo\u{308}ln,Oslo", "`Köln` and `Ko\u{308}ln` are different nodes"),
+        ("oslo,b\nb,OSLO.", "`oslo` and `OSLO.` are different nodes"),
+        ("1 2\n2.0 1", "`2` and `2.0` are different nodes"),
+        ("1 2\n2 3\n3 4\n4 n/a", "`n/a` is a node, though most are numbers"),
+        ("1,2\n#N/A,2", "line 2 is a comment"),
         ("1 2 3 4", "further columns are ignored"),
         ("4 3\n0 1\n1 2\n2 3", "if it counts the nodes and edges"),
     ] {
         assert!(notices(text).concat().contains(notice), "{:?}", notices(text));
     }
+    assert_eq!(notices("#Links\nA b\n# more\nb -1\n-1 1"), [""; 0]);
 }
 
 #[test]

@@ -1,15 +1,18 @@
 //! Lists of edges, as SNAP, networkx and spreadsheets write them.
 
 mod columns;
+mod edges;
 mod rows;
+mod slips;
 
 use std::borrow::Cow;
 
 use self::{
     columns::{Columns, is_number},
+    edges::Edges,
     rows::{BLANKS, Rows},
 };
-use super::{Flaw, Parsed, attributes::Edge, draft::Draft, keys::Keys, line, quoted};
+use super::{Flaw, Parsed, draft::Draft, line, quoted};
 
 /// How many rows may stand above a header.
 const MAX_TITLES: usize = 10;
@@ -104,14 +107,15 @@ fn node_among<'a>(
 
 fn under(text: &str, header: &Rows, columns: &Columns) -> Parsed<Draft> {
     const MOST_SHOWN: usize = 8;
-    let (mut rows, mut draft) = (header.clone(), Draft::new(Keys::for_text_of(text.len())));
+    let (mut rows, mut edges) = (header.clone(), Edges::new(text, columns));
     while rows.advance()? {
         // Files that were joined repeat their header.
         if rows.cells != header.cells {
             same_width(text, header, &rows)?;
-            add(&mut draft, &rows, columns)?;
+            edges.add(&rows)?;
         }
     }
+    let mut draft = edges.finish(&rows)?;
     if draft.keys.all.len() == 0 {
         return Err(Flaw::at(header.at, "no edges follow this header"));
     }
@@ -127,8 +131,8 @@ fn under(text: &str, header: &Rows, columns: &Columns) -> Parsed<Draft> {
 
 fn without_header(text: &str, first: Rows) -> Parsed<Draft> {
     let columns = Columns::by_position(&first.cells);
-    let (mut rows, mut draft) = (first.clone(), Draft::new(Keys::for_text_of(text.len())));
-    add(&mut draft, &first, &columns)?;
+    let (mut rows, mut edges) = (first.clone(), Edges::new(text, &columns));
+    edges.add(&first)?;
     let [source, target] = columns.ends.map(|column| &*first.cells[column]);
     let is_torn =
         |name: &&str| name.matches(['(', '[']).count() != name.matches([')', ']']).count();
@@ -139,9 +143,10 @@ fn without_header(text: &str, first: Rows) -> Parsed<Draft> {
     let mut others = 0;
     while rows.advance()? {
         same_width(text, &first, &rows)?;
-        add(&mut draft, &rows, &columns)?;
+        edges.add(&rows)?;
         others += 1;
     }
+    let mut draft = edges.finish(&rows)?;
     let (line, nodes) = (line(text, first.at), draft.keys.all.len());
     let edge =
         format!("line {line} is read as an edge from {} to {}", quoted(source), quoted(target));
@@ -177,47 +182,7 @@ fn same_width(text: &str, first: &Rows, row: &Rows) -> Parsed<()> {
         "this row has {} columns and line {} has {width}; a name with {} in it goes in double quotes",
         cells.len(),
         line(text, first.at),
-        separator(row),
+        row.separator_name(),
     );
     Err(Flaw::at(row.at, cause))
-}
-
-fn separator(rows: &Rows) -> String {
-    match rows.separator {
-        BLANKS => "a space".to_owned(),
-        b'\t' => "a tab".to_owned(),
-        mark => format!("a `{}`", mark as char),
-    }
-}
-
-#[inline]
-fn add(draft: &mut Draft, row: &Rows, columns: &Columns) -> Parsed<()> {
-    let cell = |column: usize| row.cells.get(column).filter(|cell| !cell.is_empty());
-    let (Some(source), Some(target)) = (cell(columns.ends[0]), cell(columns.ends[1])) else {
-        let [source, target] = columns.ends.map(|column| column + 1);
-        let what = format!("nodes in columns {source} and {target}, parted by {}", separator(row));
-        let found = row.cells.join(&char::from(row.separator).to_string());
-        return Err(Flaw::expected(row.at, &what, &found));
-    };
-    let mut edge = Edge::default();
-    for &(name, column) in &columns.attributes {
-        match cell(column) {
-            Some(data) if data.starts_with('{') => dictionary(&mut edge, data, row.at)?,
-            Some(value) => edge.set(name, value, row.at)?,
-            None => {}
-        }
-    }
-    let ends = [draft.keys.node(source)?, draft.keys.node(target)?];
-    draft.join(ends, false, &edge, row.at)
-}
-
-/// Takes the attributes from a Python dictionary such as `{'weight': np.int64(3)}`.
-fn dictionary(edge: &mut Edge, data: &str, at: usize) -> Parsed<()> {
-    for entry in data[1..].split([',', '}']) {
-        let Some((name, value)) = entry.split_once(':') else { continue };
-        let value = value.split_once('(').map_or(value, |call| call.1);
-        let [name, value] = [name, value].map(|text| text.trim_matches([' ', '\'', '"', ')']));
-        edge.set(name, value, at)?;
-    }
-    Ok(())
 }

@@ -9,17 +9,28 @@ pub(super) const BLANKS: u8 = b' ';
 
 #[derive(Clone)]
 pub(super) struct Rows<'a> {
-    text: &'a str,
+    pub text: &'a str,
     next: usize,
     pub separator: u8,
     /// The cells of the current row, and where it starts.
     pub cells: Vec<Cow<'a, str>>,
     pub at: usize,
+    /// The first comment below the first row that starts like a name, as `#N/A` does.
+    pub doubtful_comment: Option<usize>,
+    started: bool,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, next: 0, separator: BLANKS, cells: Vec::new(), at: 0 }
+        Self {
+            text,
+            next: 0,
+            separator: BLANKS,
+            cells: Vec::new(),
+            at: 0,
+            doubtful_comment: None,
+            started: false,
+        }
     }
 
     /// Takes the separator from the next line that is not a comment.
@@ -39,6 +50,14 @@ impl<'a> Rows<'a> {
         self.separator = *found.filter(|_| !two_numbers).unwrap_or(&BLANKS);
     }
 
+    pub fn separator_name(&self) -> String {
+        match self.separator {
+            BLANKS => "a space".to_owned(),
+            b'\t' => "a tab".to_owned(),
+            mark => format!("a `{}`", mark as char),
+        }
+    }
+
     /// Moves to the next row that has something in it, if there is one.
     #[inline]
     pub fn advance(&mut self) -> Parsed<bool> {
@@ -46,6 +65,7 @@ impl<'a> Rows<'a> {
             self.at = self.next;
             self.line()?;
             if self.cells.iter().any(|cell| !cell.is_empty()) {
+                self.started = true;
                 return Ok(true);
             }
         }
@@ -82,13 +102,20 @@ impl<'a> Rows<'a> {
                 [b'"', ..] => self.quoted()?,
                 [b'{', ..] if past_nodes => self.take_until(ends_line).into(),
                 [b'#', ..] if past_nodes && separator <= BLANKS => break,
-                rest if is_comment(rest) && self.cells.iter().all(|cell| cell.is_empty()) => break,
+                rest if is_comment(rest) && self.cells.iter().all(|cell| cell.is_empty()) => {
+                    if self.started && matches!(rest, [b'#', b'A'..=b'Z' | b'a'..=b'z' | 128.., ..])
+                    {
+                        self.doubtful_comment.get_or_insert(self.at);
+                    }
+                    break;
+                }
                 _ if separator == BLANKS => {
                     self.take_until(|byte| byte == b' ' || byte == b'\t' || ends_line(byte)).into()
                 }
                 _ => {
                     let cell = self.take_until(|byte| byte == separator || ends_line(byte));
-                    let remark = cell.as_bytes().windows(3).position(|three| three == b" # ");
+                    let remark =
+                        cell.as_bytes().contains(&b'#').then(|| cell.find(" # ")).flatten();
                     if let Some(end) = remark.filter(|_| !self.cells.is_empty()) {
                         self.cells.push(cell[..end].trim().into());
                         break;
