@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import argparse
 
+import anonymous
 import checking
 import exporting
 import loading
@@ -15,6 +16,8 @@ BENCHMARKS = {
     "simulate": simulating.run,
     "export": exporting.run,
     "load": loading.run,
+    "symmetry": anonymous.symmetry,
+    "universal": anonymous.universal,
 }
 
 

@@ -13,9 +13,11 @@
 //! An algorithm that the language cannot express implements [`Algorithm`] and [`Finite`], and goes
 //! straight to [`check::Checker`].
 
+mod built;
 pub mod cli;
 mod error;
 mod files;
+mod native;
 mod network;
 pub mod papers;
 mod problem;
@@ -24,9 +26,11 @@ mod simulate;
 mod source;
 mod start;
 pub mod sweep;
+mod symmetries;
 mod text;
 
 pub use error::Error;
+pub use native::Native;
 pub use network::Graph;
 pub use problem::{Answer, Problem, Scope, Setting};
 pub use restab_check as check;
@@ -34,6 +38,9 @@ pub use restab_core::*;
 pub use restab_graph as graph;
 pub use restab_lang as lang;
 pub use restab_sim as sim;
+pub use restab_symmetry as symmetry;
+pub use restab_universal as universal;
 pub use saved::{Replayed, Saved};
 pub use simulate::{Batch, Searched, Simulated};
 pub use source::Source;
+pub use symmetries::Symmetries;

@@ -8,7 +8,7 @@ use std::{
 
 use restab_core::Limit;
 use restab_graph::{
-    Disconnected, Family, Format, GraphFile, MAX_FILE_BYTES, Network, Notice, Printable,
+    Census, Disconnected, Family, Format, GraphFile, MAX_FILE_BYTES, Network, Notice, Printable,
 };
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,7 @@ enum Content {
     Family,
     One(Arc<Built>),
     Many(Arc<GraphFile>, Disconnected),
+    Census(Arc<Census>),
 }
 
 struct Built {
@@ -42,6 +43,11 @@ struct Built {
 impl Graph {
     /// The family of this name, or else the file at this path. `FILE#3` is a file's third graph.
     pub fn find(name: &str, disconnected: Disconnected) -> Result<Self, Error> {
+        if Census::is_named(name) && !Path::new(name).exists() {
+            let census =
+                Self { name: name.into(), content: Content::Census(Census::new(name)?.into()) };
+            return if census.count() == 1 { census.get(0) } else { Ok(census) };
+        }
         if !Self::is_file(name) {
             name.parse::<Family>()?;
             return match name.trim().strip_prefix("graph6:") {
@@ -131,19 +137,33 @@ impl Graph {
                  or take them all with `restab sweep`",
                 file.count()
             ))),
+            Content::Census(census) => Err(Error::Input(format!(
+                "{self} is {} graphs; pick one, such as `{}`, or take them all with `restab sweep`",
+                census.count(),
+                census.name(0)
+            ))),
         }
     }
 
     /// How many networks there are.
     pub fn count(&self) -> usize {
-        if let Content::Many(file, _) = &self.content { file.count() } else { 1 }
+        match &self.content {
+            Content::Many(file, _) => file.count(),
+            Content::Census(census) => census.count(),
+            _ => 1,
+        }
     }
 
     /// The network at this index, from 0, under a name that [`Self::find`] takes.
     pub fn get(&self, index: usize) -> Result<Self, Error> {
         assert!(index < self.count(), "there is no such network");
-        let Content::Many(file, disconnected) = &self.content else { return Ok(self.clone()) };
-        Self::read(format!("{}#{}", self.name, index + 1), file, index, *disconnected)
+        match &self.content {
+            Content::Many(file, disconnected) => {
+                Self::read(format!("{}#{}", self.name, index + 1), file, index, *disconnected)
+            }
+            Content::Census(census) => Ok(census.name(index).into()),
+            _ => Ok(self.clone()),
+        }
     }
 
     /// Each network in turn. One that is refused does not end the others.
@@ -170,7 +190,7 @@ impl Graph {
         match &self.content {
             Content::Family => self.name.parse::<Family>().ok()?.nodes(),
             Content::One(built) => Some(built.network.nodes()),
-            Content::Many(..) => None,
+            Content::Many(..) | Content::Census(_) => None,
         }
     }
 

@@ -1,10 +1,14 @@
 use restab_check::{Checker, Options, Report};
-use restab_core::{Daemon, Limit, Value, Watch};
+use restab_core::{Daemon, Finite, Limit, Value, Watch};
 use restab_graph::Names;
 use restab_lang::{Instance, Overrides, Program};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Graph, Source, start};
+use crate::{
+    Error, Graph, Source,
+    built::{Builder, Built, Form},
+    start,
+};
 
 /// An algorithm, a network, and the choices that the algorithm leaves open.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -90,40 +94,76 @@ impl Problem {
         self.source.compile(Overrides { parameters: &self.parameters, from, to })
     }
 
-    /// The algorithm on its network.
+    /// The algorithm on its network, if it is written in the language.
     pub fn instance(&self) -> Result<Instance, Error> {
         Ok(self.program()?.on(&self.graph.network()?)?)
     }
 
     pub fn check(&self, options: &Options, watch: &Watch) -> Result<Answer<Report>, Error> {
-        let program = self.program()?;
+        let builder = self.builder()?;
         restab_check::admit(self.graph.nodes().unwrap_or(0))?;
-        let instance = program.on(&self.graph.network()?)?;
-        let too_wide =
-            || Limit::TooLarge("the state of one process takes more than 64 bits".into());
-        let algorithm = instance.packed::<8>().ok_or_else(too_wide)?;
-        let mut checker = Checker::new(&algorithm, self.daemon_on(&instance));
+        let built = builder(&self.graph.network()?)?;
+        let too_large = |cause: String| Err(Limit::TooLarge(cause).into());
+        let result = match &built.form {
+            Form::Rules(instance) => match instance.packed::<8>() {
+                Some(algorithm) => self.check_finite(&algorithm, built.daemon, options, watch),
+                None => too_large("the state of one process takes more than 64 bits".into()),
+            },
+            Form::Token(layer) => self.check_finite(layer, built.daemon, options, watch),
+            Form::Universal(_) => too_large(format!(
+                "a state of {} holds trees, of which there are too many to enumerate on any network; \
+                 `restab simulate` runs it, and `restab check universal-token` verifies its token layer",
+                self.source.name()
+            )),
+        };
+        Ok(Answer { setting: self.setting(&built), result: result? })
+    }
+
+    fn check_finite(
+        &self,
+        algorithm: &impl Finite,
+        daemon: Daemon,
+        options: &Options,
+        watch: &Watch,
+    ) -> Result<Report, Error> {
+        let mut checker = Checker::new(algorithm, daemon);
         if let Some(text) = &self.scope.init {
-            checker = checker.starting_at(start::parse(&algorithm, text)?);
+            checker = checker.starting_at(start::parse(algorithm, text)?);
         }
-        let result = checker.run(options, watch)?;
-        Ok(Answer { setting: self.setting(&instance), result })
+        Ok(checker.run(options, watch)?)
     }
 
-    pub(crate) fn daemon_on(&self, instance: &Instance) -> Daemon {
-        self.daemon.unwrap_or(instance.daemon())
+    /// Compiles the source once, for any number of networks.
+    pub(crate) fn builder(&self) -> Result<Builder<'_>, Error> {
+        if let Some(native) = self.source.native {
+            return Ok(Box::new(move |network| native.on(network, self)));
+        }
+        let program = self.program()?;
+        Ok(Box::new(move |network| {
+            let instance = program.on(network)?;
+            Ok(Built {
+                network: instance.network().clone(),
+                daemon: self.daemon.unwrap_or(instance.daemon()),
+                parameters: instance.parameters().to_vec(),
+                form: Form::Rules(instance),
+            })
+        }))
     }
 
-    pub(crate) fn setting(&self, instance: &Instance) -> Setting {
+    pub(crate) fn build(&self) -> Result<Built, Error> {
+        self.builder()?(&self.graph.network()?)
+    }
+
+    pub(crate) fn setting(&self, Built { network, parameters, .. }: &Built) -> Setting {
         Setting {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             algorithm: self.source.name().to_owned(),
             graph: self.graph.name().to_owned(),
             largest_component: self.graph.is_largest_component(),
-            nodes: instance.network().nodes(),
-            edges: instance.network().edges(),
-            names: instance.network().names().clone(),
-            parameters: instance.parameters().iter().cloned().collect(),
+            nodes: network.nodes(),
+            edges: network.edges(),
+            names: network.names().clone(),
+            parameters: parameters.iter().cloned().collect(),
             scope: self.scope.clone(),
         }
     }

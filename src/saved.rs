@@ -7,7 +7,7 @@ use restab_core::{Algorithm, Counterexample, Daemon, Replay, Schedule, Trace, Tr
 use restab_sim::Recording;
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Error, Problem, files, start};
+use crate::{Answer, Error, Problem, built::with_algorithm, files, start};
 
 const FORMAT: &str = "restab-trace";
 const VERSION: u64 = 1;
@@ -80,8 +80,13 @@ impl Saved {
 
     /// Validates everything in the file against the plain semantics.
     pub fn replay(self) -> Result<Answer<Replayed>, Error> {
-        let instance = self.problem.instance()?;
-        let (algorithm, daemon) = (&instance.roomy(), self.problem.daemon_on(&instance));
+        let built = self.problem.build()?;
+        let setting = self.problem.setting(&built);
+        let result = with_algorithm!(built, |algorithm| self.confirm(algorithm, built.daemon))?;
+        Ok(Answer { setting, result })
+    }
+
+    fn confirm(self, algorithm: &impl Algorithm, daemon: Daemon) -> Result<Replayed, Error> {
         let (mut run, mut at_target) = (None, None);
         if let Some(trace) = self.run {
             let mut replay = Replay::new(algorithm, daemon, &trace)?;
@@ -117,15 +122,14 @@ impl Saved {
                 Schedule::new(algorithm, decisions)?.follow(algorithm, daemon, &start, arrived)?;
             }
         }
-        let Self { problem, counterexamples, witness, .. } = self;
-        let result = Replayed {
+        let Self { counterexamples, witness, .. } = self;
+        Ok(Replayed {
             daemon,
             variables: algorithm.variables(),
             run,
             at_target,
             counterexamples,
             witness,
-        };
-        Ok(Answer { setting: problem.setting(&instance), result })
+        })
     }
 }

@@ -3,11 +3,14 @@ use std::{ops::Range, time::Duration};
 use restab_check::Witness;
 use restab_core::{Algorithm, Counterexample, Daemon, Failure, Limit, Schedule, Watch, in_order};
 use restab_graph::Random;
-use restab_lang::Instance;
 use restab_sim::{self as sim, MAX_RUNS, Recording, Run, Simulation, Summary};
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Error, Problem, start};
+use crate::{
+    Answer, Error, Problem,
+    built::{Built, with_algorithm},
+    start,
+};
 
 /// Which runs to make.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +35,55 @@ impl Batch {
         let mut batch = Self { runs, ..Self::default() };
         batch.options.seed = seed;
         batch
+    }
+
+    pub(crate) fn with_simulation<A: Algorithm, T>(
+        &self,
+        algorithm: &A,
+        daemon: Daemon,
+        watch: &Watch,
+        work: impl FnOnce(&Simulation<A>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let unfit = |cause| {
+            Error::Input(format!(
+                "the saved daemon does not fit this algorithm and network: {cause}"
+            ))
+        };
+        let witness = self.witness.as_ref();
+        let start = match (&self.init, witness) {
+            (Some(text), _) => Some(start::parse(algorithm, text)?),
+            (None, witness) => witness
+                .map(|witness| algorithm.read_all(&witness.start))
+                .transpose()
+                .map_err(unfit)?,
+        };
+        let chooses = !daemon.is_random();
+        let schedule =
+            witness.filter(|_| chooses).map(|witness| Schedule::new(algorithm, &witness.decisions));
+        let schedule = schedule.transpose().map_err(|fault| unfit(fault.to_string()))?;
+        let simulation = Simulation::new(algorithm, daemon, start, &self.options, watch)?;
+        work(&match &schedule {
+            Some(schedule) => simulation.under(schedule),
+            None => simulation,
+        })
+    }
+
+    fn part(&self, built: &Built, numbers: Range<u64>, watch: &Watch) -> Result<Part, Error> {
+        with_algorithm!(
+            built,
+            |algorithm| self.with_simulation(algorithm, built.daemon, watch, |simulation| {
+                Ok((
+                    simulation.runs(numbers)?,
+                    simulation.sampler().to_owned(),
+                    simulation.starts(),
+                ))
+            }),
+            1,
+            2,
+            4,
+            8,
+            16
+        )
     }
 }
 
@@ -70,16 +122,6 @@ pub struct Searched {
     pub longest_run: sim::Longest,
 }
 
-/// Calls a generic function on the narrowest form of an instance, whose states are the quickest.
-macro_rules! narrowest {
-    ($instance:expr, |$algorithm:ident| $body:expr, $($bytes:literal),*) => {
-        $(if let Some($algorithm) = &$instance.packed::<$bytes>() { $body } else)* {
-            let $algorithm = &$instance.roomy();
-            $body
-        }
-    };
-}
-
 /// The runs on one network, with the sampler and the distribution of the starts.
 type Part = (Vec<Run>, String, &'static str);
 
@@ -91,16 +133,16 @@ impl Problem {
             )));
         }
         let first = self.of_run(batch, batch.first)?;
-        let instance = first.instance()?;
+        let built = first.build()?;
         let (samples, sampler, starts) = if batch.redraw {
-            let program = self.program()?;
+            let builder = self.builder()?;
             watch.begin("simulating", Some(batch.runs));
             let parts = in_order(batch.runs as usize, |offset| {
                 let index = batch.first + offset as u64;
                 let problem = self.of_run(batch, index)?;
-                let instance = program.on(&problem.graph.network()?)?;
+                let built = builder(&problem.graph.network()?)?;
                 watch.advance(1)?;
-                problem.part(&instance, batch, index..index + 1, &watch.quiet())
+                batch.part(&built, index..index + 1, &watch.quiet())
             })?;
             let uneven = parts
                 .iter()
@@ -109,20 +151,25 @@ impl Problem {
             let (sampler, starts) = (parts[0].1.clone(), uneven.unwrap_or(parts[0].2));
             (parts.into_iter().flat_map(|part: Part| part.0).collect(), sampler, starts)
         } else {
-            self.part(&instance, batch, batch.first..batch.first + batch.runs, watch)?
+            batch.part(&built, batch.first..batch.first + batch.runs, watch)?
         };
-        Ok(self.answer(&instance, batch, (samples, sampler, starts), None))
+        Ok(self.answer(&built, batch, (samples, sampler, starts), None))
     }
 
     /// The first run of a batch, with every step written down.
     pub fn record(&self, batch: &Batch, watch: &Watch) -> Result<Answer<Simulated>, Error> {
         let problem = self.of_run(batch, batch.first)?;
-        let instance = problem.instance()?;
-        problem.with_simulation(&instance, &instance.roomy(), batch, watch, |simulation| {
-            let (run, recording) = simulation.record(batch.first)?;
-            let part = (vec![run], simulation.sampler().to_owned(), simulation.starts());
-            Ok(problem.answer(&instance, batch, part, Some(recording)))
-        })
+        let built = problem.build()?;
+        with_algorithm!(built, |algorithm| batch.with_simulation(
+            algorithm,
+            built.daemon,
+            watch,
+            |simulation| {
+                let (run, recording) = simulation.record(batch.first)?;
+                let part = (vec![run], simulation.sampler().to_owned(), simulation.starts());
+                Ok(problem.answer(&built, batch, part, Some(recording)))
+            }
+        ))
     }
 
     /// Hunts for a failure, or else a long run, without enumerating anything.
@@ -132,17 +179,20 @@ impl Problem {
         seed: u64,
         watch: &Watch,
     ) -> Result<Answer<Searched>, Error> {
-        let instance = self.instance()?;
-        if instance.network().nodes() as u64 > sim::MAX_TRACE {
+        let built = self.build()?;
+        if built.network.nodes() as u64 > sim::MAX_TRACE {
             return Err(Limit::TooLarge(format!(
                 "a search takes up to {} processes",
                 sim::MAX_TRACE
             ))
             .into());
         }
-        let daemon = self.daemon_on(&instance);
-        let hunt =
-            narrowest!(instance, |algorithm| sim::search(algorithm, daemon, time, seed, watch), 8)?;
+        let daemon = built.daemon;
+        let hunt = with_algorithm!(
+            built,
+            |algorithm| sim::search(algorithm, daemon, time, seed, watch),
+            8
+        )?;
         let refuted = |kind: fn(&Failure) -> bool| {
             hunt.counterexample.as_ref().filter(|found| kind(&found.failure)).map(|_| false)
         };
@@ -158,7 +208,7 @@ impl Problem {
             counterexamples: Vec::from_iter(hunt.counterexample),
             longest_run: hunt.longest,
         };
-        Ok(Answer { setting: self.setting(&instance), result })
+        Ok(Answer { setting: self.setting(&built), result })
     }
 
     /// The problem of one run, whose network has a seed of its own if the batch redraws.
@@ -170,84 +220,26 @@ impl Problem {
         Ok(Self { graph: self.graph.reseeded(seed)?, ..self.clone() })
     }
 
-    fn part(
-        &self,
-        instance: &Instance,
-        batch: &Batch,
-        numbers: Range<u64>,
-        watch: &Watch,
-    ) -> Result<Part, Error> {
-        fn part<A: Algorithm>(
-            simulation: &Simulation<A>,
-            numbers: Range<u64>,
-        ) -> Result<Part, Error> {
-            Ok((simulation.runs(numbers)?, simulation.sampler().to_owned(), simulation.starts()))
-        }
-        narrowest!(
-            instance,
-            |algorithm| self
-                .with_simulation(instance, algorithm, batch, watch, |s| part(s, numbers)),
-            1,
-            2,
-            4,
-            8,
-            16
-        )
-    }
-
-    pub(crate) fn with_simulation<A: Algorithm, T>(
-        &self,
-        instance: &Instance,
-        algorithm: &A,
-        batch: &Batch,
-        watch: &Watch,
-        work: impl FnOnce(&Simulation<A>) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let unfit = |cause| {
-            Error::Input(format!(
-                "the saved daemon does not fit this algorithm and network: {cause}"
-            ))
-        };
-        let witness = batch.witness.as_ref();
-        let start = match (&batch.init, witness) {
-            (Some(text), _) => Some(start::parse(algorithm, text)?),
-            (None, witness) => witness
-                .map(|witness| algorithm.read_all(&witness.start))
-                .transpose()
-                .map_err(unfit)?,
-        };
-        let chooses = !self.daemon_on(instance).is_random();
-        let schedule =
-            witness.filter(|_| chooses).map(|witness| Schedule::new(algorithm, &witness.decisions));
-        let schedule = schedule.transpose().map_err(|fault| unfit(fault.to_string()))?;
-        let simulation =
-            Simulation::new(algorithm, self.daemon_on(instance), start, &batch.options, watch)?;
-        work(&match &schedule {
-            Some(schedule) => simulation.under(schedule),
-            None => simulation,
-        })
-    }
-
     fn answer(
         &self,
-        instance: &Instance,
+        built: &Built,
         batch: &Batch,
         part: Part,
         run: Option<Recording>,
     ) -> Answer<Simulated> {
         let (samples, sampler, starts) = part;
         let result = Simulated {
-            daemon: self.daemon_on(instance),
+            daemon: built.daemon,
             sampler,
             starts: starts.to_owned(),
             seed: batch.options.seed,
-            max_steps: batch.options.max_steps(instance.network().nodes()),
+            max_steps: batch.options.max_steps(built.network.nodes()),
             faults: batch.options.faults,
             redraw: batch.redraw,
             summary: Summary::new(&samples),
             run,
             samples,
         };
-        Answer { setting: self.setting(instance), result }
+        Answer { setting: self.setting(built), result }
     }
 }

@@ -4,7 +4,7 @@ use restab_graph::closest;
 use restab_lang::{Import, Overrides, Program, SOURCE_BYTES};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, files};
+use crate::{Error, Native, files};
 
 macro_rules! embed {
     ($($name:literal),* $(,)?) => {
@@ -37,6 +37,16 @@ pub struct Source {
     /// The text of each file that it is made from, by path, so that it stands alone when saved.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub imports: BTreeMap<String, String>,
+    /// Of an algorithm written in Rust, the text is only a description.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub native: Option<Native>,
+}
+
+impl From<Native> for Source {
+    fn from(native: Native) -> Self {
+        let (path, text) = (native.name().to_owned(), native.description());
+        Self { path, text, imports: BTreeMap::new(), native: Some(native) }
+    }
 }
 
 impl Source {
@@ -48,10 +58,16 @@ impl Source {
             imports.insert(path.clone(), text.clone());
             Ok((path, text))
         });
-        Self { path, text, imports }
+        Self { path, text, imports, native: None }
     }
 
     pub fn compile(&self, overrides: Overrides) -> Result<Program, Error> {
+        if self.native.is_some() {
+            let name = self.name();
+            return Err(Error::Input(format!(
+                "{name} is written in Rust, and this takes an algorithm in the language"
+            )));
+        }
         Ok(Program::compile(&self.path, &self.text, overrides, &mut |importer, import| {
             let path = locate(importer, import);
             let text =
@@ -60,6 +76,7 @@ impl Source {
         })?)
     }
 
+    /// Those that are written in the language. [`Native`] has the others.
     pub fn built_in() -> impl Iterator<Item = Self> {
         BUILT_IN.iter().map(|(name, text)| Self::new(format!("{name}.stab"), *text))
     }
@@ -69,12 +86,18 @@ impl Source {
         if let Some(text) = built_in(name) {
             return Ok(Self::new(format!("{name}.stab"), text));
         }
+        if let Some(native) = Native::ALL.into_iter().find(|native| native.name() == name) {
+            return Ok(native.into());
+        }
         let path = Path::new(name);
         if path.exists() || path.extension().is_some() || path.components().count() > 1 {
             return Self::open(path);
         }
         let file = format!("{name}.stab");
-        let similar = closest(name, BUILT_IN.iter().map(|entry| entry.0));
+        let similar = closest(
+            name,
+            BUILT_IN.iter().map(|entry| entry.0).chain(Native::ALL.map(Native::name)),
+        );
         Err(Error::Input(match Some(&*file).filter(|file| Path::new(file).exists()).or(similar) {
             Some(similar) => format!("unknown algorithm `{name}`; did you mean `{similar}`?"),
             None => format!(
@@ -85,6 +108,11 @@ impl Source {
 
     pub fn open(path: &Path) -> Result<Self, Error> {
         Ok(Self::new(path.display().to_string(), files::read(path, SOURCE_BYTES as u64)?))
+    }
+
+    /// Whether its states can be enumerated, on a network that is small enough.
+    pub fn is_finite(&self) -> bool {
+        self.native.is_none_or(|native| native == Native::UniversalToken)
     }
 
     /// An algorithm is named after its file.

@@ -17,7 +17,7 @@ use crate::{Error, Graph, Problem, Scope, Source, files, start::after_graph};
 #[derive(Args)]
 pub(super) struct Subject {
     /// A built-in name or a .stab file
-    algorithm: String,
+    pub algorithm: String,
 
     /// The network: a file (DOT, GraphML, GML, graph6 or a list of edges), or a family such as
     /// ring:5, path:4, complete:4, star:5, grid:3x4, torus:3x4, hypercube:3, petersen, graph6:Cl or

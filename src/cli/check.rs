@@ -8,7 +8,7 @@ use super::{
     arguments::{Lemma, Subject, count, duration, fresh_seed, note_unused_values, size, start},
     console::{Console, Status, save},
 };
-use crate::{Error, Saved, files, text};
+use crate::{Error, Saved, Source, files, text};
 
 #[derive(Args)]
 pub(super) struct Check {
@@ -100,7 +100,8 @@ impl Check {
             }
         };
         let instead = "at this size, `--search 30s` hunts for bad runs, and `restab simulate` samples typical ones";
-        if self.search.is_some() { Vec::new() } else { vec![smaller, instead] }
+        let endless = Source::find(&self.subject.algorithm).is_ok_and(|source| !source.is_finite());
+        if self.search.is_some() || endless { Vec::new() } else { vec![smaller, instead] }
     }
 
     pub fn run(&self, console: &Console) -> Result<Status, Error> {

@@ -63,18 +63,37 @@ impl Console {
         Limit::TooLarge(format!("no answer within the timeout of {timeout}"))
     }
 
-    /// Writes one result. A reader that has gone away does not change the verdict.
+    /// Writes one result.
     pub fn print<T: Serialize>(
         &self,
         result: &T,
         for_people: impl FnOnce(&T) -> String,
     ) -> Result<(), Error> {
-        let text = if self.json {
+        self.write(&self.render(result, for_people))
+    }
+
+    pub fn render<T: Serialize>(
+        &self,
+        result: &T,
+        for_people: impl FnOnce(&T) -> String,
+    ) -> String {
+        let mut text = if self.json {
             serde_json::to_string(result).expect("results are plain data")
         } else {
             for_people(result)
         };
-        match writeln!(anstream::stdout(), "{}", text.trim_end()) {
+        text.truncate(text.trim_end().len());
+        text + "\n"
+    }
+
+    /// A reader that has gone away does not change the verdict.
+    pub fn write(&self, text: &str) -> Result<(), Error> {
+        // Stripping styles writes line by line, and JSON has none.
+        let written = match self.json {
+            true => io::stdout().write_all(text.as_bytes()),
+            false => anstream::stdout().write_all(text.as_bytes()),
+        };
+        match written {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Error::Input(format!("cannot write the result: {error}")))
             }

@@ -41,7 +41,9 @@ impl Export {
         let problem = self.lemma.on(self.subject.problem()?);
         let instance = problem.instance()?;
         let prism = match self.format {
-            Format::Prism => instance.prism(problem.daemon_on(&instance), self.cost)?,
+            Format::Prism => {
+                instance.prism(problem.daemon.unwrap_or(instance.daemon()), self.cost)?
+            }
         };
         match &self.out {
             Some(path) if path.extension().is_some_and(|extension| extension == "props") => Err(

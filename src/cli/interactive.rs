@@ -8,6 +8,7 @@ use restab_sim::{self as sim, Session};
 
 use crate::{
     Batch, Error, Problem,
+    built::with_algorithm,
     start::{token, tokens, unquoted},
     text,
 };
@@ -18,9 +19,15 @@ An empty line lets chance pick. `undo` takes a step back, and `quit` ends.";
 
 /// Plays until the input ends, and gives the run.
 pub(super) fn play(problem: &Problem, batch: &Batch) -> Result<(Daemon, Trace), Error> {
-    let instance = problem.instance()?;
-    let (algorithm, daemon) = (&instance.roomy(), problem.daemon_on(&instance));
-    problem.with_simulation(&instance, algorithm, batch, &Watch::default(), |simulation| {
+    let built = problem.build()?;
+    Ok((
+        built.daemon,
+        with_algorithm!(built, |algorithm| converse(algorithm, built.daemon, batch))?,
+    ))
+}
+
+fn converse(algorithm: &impl Algorithm, daemon: Daemon, batch: &Batch) -> Result<Trace, Error> {
+    batch.with_simulation(algorithm, daemon, &Watch::default(), |simulation| {
         let mut session = simulation.session(batch.first)?;
         let mut out = anstream::stdout();
         _ = writeln!(
@@ -53,7 +60,7 @@ pub(super) fn play(problem: &Problem, batch: &Batch) -> Result<(Daemon, Trace), 
             };
         }
         _ = writeln!(out);
-        Ok((daemon, session.recording().trace.clone()))
+        Ok(session.recording().trace.clone())
     })
 }
 

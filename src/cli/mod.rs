@@ -8,6 +8,7 @@ mod interactive;
 mod progress;
 mod simulate;
 mod sweep;
+mod symmetry;
 
 use std::{ffi::OsString, path::PathBuf};
 
@@ -15,7 +16,7 @@ use clap::{Parser, Subcommand};
 use serde_json::json;
 
 use self::console::{Console, Status};
-use crate::{Error, Saved, Source, papers::Paper, text};
+use crate::{Error, Native, Saved, Source, papers::Paper, text};
 
 #[derive(Parser)]
 #[command(name = "restab", version, about)]
@@ -46,6 +47,8 @@ enum Command {
     /// Check or simulate over lists and ranges of networks, parameters and daemons
     #[command(subcommand)]
     Sweep(sweep::Sweep),
+    /// Say whether election and mutual exclusion are solvable on an anonymous network
+    Symmetry(symmetry::Symmetry),
     /// Validate and show a saved run, counterexample or daemon
     Replay {
         /// A file from `simulate --save` or `check --witness`
@@ -80,8 +83,9 @@ impl Command {
     fn run(&self, console: &Console) -> Result<Status, Error> {
         match self {
             Self::List => {
-                let width = Source::built_in().map(|source| source.name().len()).max().unwrap_or(0);
-                for source in Source::built_in() {
+                let all: Vec<_> = Source::built_in().chain(Native::ALL.map(Source::from)).collect();
+                let width = all.iter().map(|source| source.name().len()).max().unwrap_or(0);
+                for source in all {
                     let (name, summary) = (source.name(), source.summary());
                     console.print(&json!({"name": name, "summary": summary}), |_| {
                         format!("{name:width$}  {summary}")
@@ -97,6 +101,7 @@ impl Command {
             Self::Check(check) => return check.run(console),
             Self::Simulate(simulate) => return simulate.run(console),
             Self::Sweep(sweep) => return sweep.run(console),
+            Self::Symmetry(symmetry) => return symmetry.run(console),
             Self::Reproduce { paper } => {
                 for paper in
                     Paper::ALL.into_iter().filter(|each| paper.is_none_or(|paper| paper == *each))

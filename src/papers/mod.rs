@@ -1,5 +1,6 @@
 //! The papers' own notions, and their claims computed anew. Only the public library is used here.
 
+pub mod anonymous;
 pub mod dining;
 mod token_ring;
 
@@ -17,6 +18,8 @@ pub enum Paper {
     Dining,
     /// Datta, Gradinariu and Tixeuil
     TokenRing,
+    /// Kakugawa and Yamashita
+    Anonymous,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -40,12 +43,13 @@ pub enum Verdict {
 }
 
 impl Paper {
-    pub const ALL: [Self; 2] = [Self::Dining, Self::TokenRing];
+    pub const ALL: [Self; 3] = [Self::Dining, Self::TokenRing, Self::Anonymous];
 
     pub fn title(self) -> &'static str {
         match self {
             Self::Dining => "Randomized dining philosophers without fairness assumption",
             Self::TokenRing => "Self-stabilizing mutual exclusion under arbitrary scheduler",
+            Self::Anonymous => "A universal self-stabilizing mutual exclusion algorithm",
         }
     }
 
@@ -53,6 +57,7 @@ impl Paper {
         match self {
             Self::Dining => dining::claims(watch),
             Self::TokenRing => token_ring::claims(watch),
+            Self::Anonymous => anonymous::claims(watch),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Lists and ranges, such as `ring:3..15+2`, `torus:4x4,8x8` and `k=1,2,n-1`.
 
 use restab_core::Daemon;
-use restab_graph::{Disconnected, Family};
+use restab_graph::{Census, Disconnected, Family};
 
 use crate::{Error, Graph, Problem, Source};
 
@@ -45,13 +45,15 @@ pub fn points(
         })?;
     }
     // A mistake in the text or the names would otherwise be repeated for every network.
-    problems.iter().try_for_each(|problem| problem.program().map(drop))?;
+    problems.iter().try_for_each(|problem| problem.builder().map(drop))?;
     product(&problems, graphs, |problem, graph| Problem { graph: graph.clone(), ..problem.clone() })
 }
 
 /// The members of a family, unless the text names a file or has no room for a list.
 fn members(text: &str) -> Result<Option<Vec<String>>, Error> {
-    let listable = |parts: &(&str, &str)| parts.0 != "graph6" && !Graph::is_file(text);
+    let listable = |parts: &(&str, &str)| {
+        parts.0 != "graph6" && !Census::is_named(text) && !Graph::is_file(text)
+    };
     let Some((name, sizes)) = text.split_once(':').filter(listable) else { return Ok(None) };
     let (sizes, seed) = sizes.split_at(sizes.find(",seed=").unwrap_or(sizes.len()));
     // Commas make a list, unless they part the family's own arguments.

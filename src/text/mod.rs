@@ -7,6 +7,7 @@ mod replay;
 mod run;
 mod simulate;
 mod sweep;
+mod symmetry;
 
 use anstyle::{AnsiColor, Style};
 pub(crate) use check::check;
@@ -17,6 +18,7 @@ use restab_core::text;
 use restab_graph::Printable;
 pub(crate) use simulate::{search, simulation, situation};
 pub(crate) use sweep::{SweepTable, fit};
+pub(crate) use symmetry::{SymmetryTally, symmetry, symmetry_line, view};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{Scope, Setting};

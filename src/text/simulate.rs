@@ -30,6 +30,7 @@ pub(crate) fn simulation(Answer { setting, result }: &Answer<Simulated>) -> Stri
             (count > 0).then(|| (name, format!("{} {what}", styled(BAD, &counted(count, "run"))))),
         );
     }
+    facts.extend(summary.explanation.clone().map(|explanation| ("silent", explanation)));
     facts.extend(summary.service.iter().flat_map(service));
     let facts: Vec<_> =
         facts.into_iter().map(|(name, value)| vec![name.to_owned(), value]).collect();

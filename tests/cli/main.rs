@@ -1,6 +1,7 @@
 //! The command, as a user or a script meets it.
 
 mod analyses;
+mod anonymous;
 mod check;
 mod compose;
 mod docs;

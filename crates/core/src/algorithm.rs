@@ -45,6 +45,16 @@ pub trait Algorithm: Sync {
         self.arbitrary(p, coin)
     }
 
+    /// How a result describes starts that were drawn by [`initial`](Self::initial).
+    fn describe_starts(&self) -> &'static str {
+        "uniform over the initial configurations"
+    }
+
+    /// Why nobody is enabled outside the target, if the algorithm can say.
+    fn explain_deadlock(&self, _configuration: &[Self::State]) -> Option<String> {
+        None
+    }
+
     fn action_name(&self, action: Action) -> String;
 
     /// The names of the variables that make up a state.
@@ -52,6 +62,12 @@ pub trait Algorithm: Sync {
 
     /// The value of each variable.
     fn show(&self, p: usize, state: &Self::State) -> Valuation;
+
+    /// What a trace records of a move. A replay makes the move again and compares, so a digest will
+    /// do for a large value.
+    fn summarize(&self, p: usize, state: &Self::State) -> Valuation {
+        self.show(p, state)
+    }
 
     /// The inverse of [`show`](Self::show).
     fn read(&self, p: usize, values: &[Value]) -> Result<Self::State, String>;
@@ -214,6 +230,12 @@ impl<'a, State> View<'a, State> {
     #[inline]
     pub fn degree(self) -> usize {
         self.network.degree(self.process)
+    }
+
+    /// The state behind a port.
+    #[inline]
+    pub fn neighbor(self, port: usize) -> &'a State {
+        &self.configuration[self.network.neighbors(self.process)[port] as usize]
     }
 
     /// The neighbors' states, in port order.

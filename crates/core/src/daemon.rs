@@ -56,6 +56,11 @@ impl Daemon {
         matches!(self, Self::Central | Self::FairCentral | Self::RandomCentral)
     }
 
+    /// Whether two neighbors never move in one step.
+    pub fn parts_neighbors(self) -> bool {
+        self.is_central() || self == Self::LocallyCentral
+    }
+
     /// What the daemon remembers, if it has to.
     pub fn monitor(self, processes: usize) -> Option<Monitor> {
         if let Self::Bounded(bound) = self { Some(Monitor::new(bound, processes)) } else { None }

@@ -37,14 +37,17 @@ pub use watch::{Limit, Progress, Watch};
 /// An exact fraction of any size.
 pub type Fraction = dashu_ratio::RBig;
 
-/// The value of a variable as people and files see it: a Boolean, a number, a name or null.
+/// The value of a variable as people and files see it: a Boolean, a number, a name, null,
+/// or a list or record of these.
 pub type Value = serde_json::Value;
 
-/// A value as the language writes it, fit for a terminal.
+/// A value as the language writes it, fit for a terminal. A record goes by its first field.
 pub fn text(value: &Value) -> String {
     match value {
         Value::Null => "none".to_owned(),
         Value::String(name) => restab_graph::Printable::new(name).to_string(),
+        Value::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(text)).join(",")),
+        Value::Object(fields) => fields.values().next().map(text).unwrap_or_default(),
         other => other.to_string(),
     }
 }

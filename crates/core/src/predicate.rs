@@ -18,6 +18,21 @@ pub struct Specification {
     pub potential: Vec<usize>,
 }
 
+impl Specification {
+    /// Every configuration is a start, and runs must come to stay in `target`.
+    pub fn new(terms: Vec<Term>, target: Predicate) -> Self {
+        Self {
+            terms,
+            initial: Predicate::TRUE,
+            target,
+            kind: Target::Legitimate,
+            invariants: Vec::new(),
+            critical: None,
+            potential: Vec::new(),
+        }
+    }
+}
+
 /// What becomes of a run at the target.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

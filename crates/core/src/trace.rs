@@ -19,7 +19,7 @@ pub struct Trace {
 pub struct Move {
     pub process: usize,
     pub rule: String,
-    /// The state that it moved to.
+    /// The state that it moved to, as [`Algorithm::summarize`] gives it.
     pub to: Valuation,
 }
 
@@ -157,12 +157,12 @@ impl<'a, A: Algorithm> Replay<'a, A> {
         let algorithm = self.algorithm;
         let action = algorithm.action_named(&self.configuration, *p, rule);
         let action = action.map_err(|fault| self.invalid(fault.to_string()))?;
-        let state = algorithm.read(*p, to).map_err(|cause| self.invalid(cause))?;
         let view = View::new(algorithm.network(), &self.configuration, *p);
-        match outcomes(|coin| Ok(algorithm.fire(view, action, coin).is_ok_and(|new| new == state)))?
-        {
-            Some(results) if results.iter().any(|result| result.0) => Ok(state),
-            Some(_) => Err(self.invalid(format!(
+        let is_it = |new: &A::State| algorithm.summarize(*p, new) == *to;
+        let results = outcomes(|coin| Ok(algorithm.fire(view, action, coin).ok().filter(is_it)))?;
+        match results.map(|results| results.into_iter().find_map(|result| result.0)) {
+            Some(Some(state)) => Ok(state),
+            Some(None) => Err(self.invalid(format!(
                 "`{rule}` cannot give process {} that state",
                 algorithm.network().name(*p)
             ))),

@@ -1,6 +1,7 @@
 //! Networks: connected simple graphs with ports, ids and a root, from families and from files.
 
 mod automorphism;
+mod census;
 mod distance;
 mod family;
 mod file;
@@ -11,6 +12,7 @@ mod orientation;
 mod random;
 
 pub use automorphism::Landmarks;
+pub use census::Census;
 pub use family::Family;
 pub use file::{Disconnected, Format, GraphFile, MAX_FILE_BYTES, MAX_NESTING, Notice};
 pub use names::{Names, Printable};

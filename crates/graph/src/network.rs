@@ -159,6 +159,12 @@ impl Network {
         self.direction
     }
 
+    pub fn with_random_ports(&self, random: &mut crate::Random) -> Self {
+        let mut links = self.links.to_vec();
+        (0..self.nodes()).for_each(|p| random.shuffle(&mut links[self.row(p)]));
+        self.with_ports(links).expect("the neighbors are the same")
+    }
+
     #[inline]
     pub fn orientation(&self) -> Option<&Orientation> {
         self.orientation.as_ref()

@@ -74,6 +74,8 @@ pub struct Run {
     /// To the end. With faults, from the corruption on.
     pub cost: Cost,
     pub violation: Option<Box<Violation>>,
+    /// What the algorithm has to say about a deadlock.
+    pub explanation: Option<Box<str>>,
     pub spread: Option<Spread>,
     pub service: Option<Service>,
 }
@@ -159,7 +161,7 @@ impl<'a, A: Algorithm> Simulation<'a, A> {
 
     /// The distribution of the starts.
     pub fn starts(&self) -> &'static str {
-        self.starts.describe()
+        self.starts.describe(self.algorithm)
     }
 
     /// The runs with these numbers, on all cores.
@@ -232,8 +234,10 @@ impl<'a, A: Algorithm> Simulation<'a, A> {
         let service = service
             .filter(|_| ending == Ending::Converged)
             .map(|(steps, term)| runner.serve(term, steps));
+        let explain = || self.algorithm.explain_deadlock(&runner.system.states);
         Ok(Run {
             index,
+            explanation: (ending == Ending::Deadlock).then(explain).flatten().map(Box::from),
             ending,
             cost,
             service: service.transpose()?,

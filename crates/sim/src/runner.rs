@@ -252,7 +252,7 @@ impl<'a, A: Algorithm> Runner<'a, A> {
             Move {
                 process,
                 rule: algorithm.action_name(action),
-                to: algorithm.show(process, &system.states[process]),
+                to: algorithm.summarize(process, &system.states[process]),
             }
         };
         let mut moves: Vec<_> = movers.iter().zip(actions).map(name).collect();

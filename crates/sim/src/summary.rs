@@ -10,6 +10,9 @@ pub struct Summary {
     pub runs: u64,
     pub converged: u64,
     pub deadlocked: u64,
+    /// What the algorithm says about the first deadlock that it can explain.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<String>,
     pub cut_off: u64,
     /// The runs that broke an invariant.
     pub violations: u64,
@@ -76,6 +79,7 @@ impl Summary {
             runs: runs.len() as u64,
             converged: converged().count() as u64,
             deadlocked: count(&|run| run.ending == Ending::Deadlock),
+            explanation: runs.iter().find_map(|run| Some(run.explanation.as_deref()?.to_owned())),
             cut_off: count(&|run| run.ending == Ending::CutOff),
             violations: count(&|run| run.violation.is_some()),
             first_failure: runs.iter().find(|run| run.fails()).map(|run| run.index),

@@ -107,7 +107,7 @@ impl<State: Clone + std::hash::Hash> Attempt<State> {
                 Ok(Move {
                     process,
                     rule: algorithm.action_name(action),
-                    to: algorithm.show(process, state),
+                    to: algorithm.summarize(process, state),
                 })
             };
             steps.push(moves.iter().map(name).collect::<Result<_, Fault>>()?);

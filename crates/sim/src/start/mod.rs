@@ -48,10 +48,10 @@ impl<State: Clone + Eq + std::hash::Hash + Send + Sync> Starts<State> {
         Ok(Self::Repaired)
     }
 
-    pub fn describe(&self) -> &'static str {
+    pub fn describe(&self, algorithm: &impl Algorithm) -> &'static str {
         match self {
             Self::Given(_) => "given",
-            Self::Independent | Self::Line(_) => "uniform over the initial configurations",
+            Self::Independent | Self::Line(_) => algorithm.describe_starts(),
             Self::Repaired => {
                 "initial configurations found by local search from a random one, not uniform"
             }

@@ -1,0 +1,100 @@
+use std::{path::PathBuf, time::Duration};
+
+use clap::Args;
+use restab_core::{Daemon, Watch, in_order};
+use restab_symmetry::Unfolding;
+
+use super::{
+    arguments::{Reading, duration, print_notices},
+    console::{Console, Status, notice, save},
+};
+use crate::{Error, Graph, Symmetries, files, text};
+
+#[derive(Args)]
+pub(super) struct Symmetry {
+    /// A file or a family, or many networks as in connected:2..6
+    graph: String,
+
+    #[command(flatten)]
+    reading: Reading,
+
+    /// Search each network for this long, and then give bounds and exit status 3
+    #[arg(long, value_name = "TIME", value_parser = duration, default_value = "10s")]
+    budget: Duration,
+
+    /// Save the network as DOT, with the ports that defeat every algorithm
+    #[arg(long, value_name = "FILE")]
+    witness: Option<PathBuf>,
+
+    /// The daemon that the saved ports are for
+    #[arg(long, short, requires = "witness", default_value_t)]
+    daemon: Daemon,
+
+    /// Print the view of this process instead
+    #[arg(long, value_name = "NODE", conflicts_with = "witness")]
+    view: Option<String>,
+
+    /// Of the view
+    #[arg(long, requires = "view", default_value_t = 2)]
+    depth: usize,
+}
+
+impl Symmetry {
+    pub fn run(&self, console: &Console) -> Result<Status, Error> {
+        let graph = console.watched(|_| self.reading.find(&self.graph))?;
+        if graph.count() != 1 && self.view.is_none() && self.witness.is_none() {
+            return console.watched(|watch| self.survey(&graph, console, watch));
+        }
+        let network = graph.network()?;
+        if let Some(name) = &self.view {
+            let p = (0..network.nodes()).find(|&p| network.names().raw(p) == **name);
+            let unknown = || Error::Input(format!("{graph} has no node `{}`", name.escape_debug()));
+            let view = Unfolding::new(&network, p.ok_or_else(unknown)?, self.depth)?;
+            console.print(&view, |view| text::view(view, network.names()))?;
+            return Ok(Status::Holds);
+        }
+        self.witness.iter().try_for_each(|path| files::probe(path))?;
+        let found =
+            console.watched(|watch| Symmetries::of(&graph, &network, self.budget, watch))?;
+        console.print(&found, text::symmetry)?;
+        if let Some(path) = &self.witness {
+            match &found.symmetry.under(self.daemon).witness {
+                Some(witness) => save(path, witness.apply(&network).to_dot().as_bytes())?,
+                None => notice(&format!(
+                    "no ports were found that defeat the {} daemon, so nothing is saved",
+                    self.daemon
+                )),
+            }
+        }
+        Ok(if found.symmetry.is_exact() { Status::Holds } else { Status::Limit })
+    }
+
+    /// A line for each of many networks, in their order.
+    fn survey(&self, graphs: &Graph, console: &Console, watch: &Watch) -> Result<Status, Error> {
+        let (count, mut tally) = (graphs.count(), text::SymmetryTally::default());
+        let size = (count / 256).clamp(1, 256);
+        let lines = |first: usize| {
+            let (mut lines, mut tally) = (String::new(), text::SymmetryTally::default());
+            for index in first..count.min(first + size) {
+                let found =
+                    graphs.get(index).inspect(print_notices)?.symmetry(self.budget, watch)?;
+                lines += &console.render(&found, text::symmetry_line);
+                tally.add(&found.symmetry);
+            }
+            watch.advance(size as u64)?;
+            Ok::<_, Error>((lines, tally))
+        };
+        watch.begin("networks", Some(count as u64));
+        for first in (0..count).step_by(64 * size) {
+            let tasks = (count - first).div_ceil(size).min(64);
+            for (lines, part) in in_order(tasks, |task| lines(first + task * size))? {
+                console.write(&lines)?;
+                tally.merge(&part);
+            }
+        }
+        if !console.json {
+            console.write(&tally.to_string())?;
+        }
+        Ok(if tally.open == 0 { Status::Holds } else { Status::Limit })
+    }
+}
