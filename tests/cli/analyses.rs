@@ -48,6 +48,18 @@ fn a_lemma_has_its_own_starts_and_goal() {
 }
 
 #[test]
+fn a_rare_turn_has_a_tight_mean_service_time() {
+    let text = "daemon synchronous\nparam e = 1/2\nvar x: 0..2\nrule up: x < 2 -> choose { e: x := x + 1 | 1 - e: x := 0 }\nrule down: x == 2 -> x := 0\nlegitimate true\ncritical x == 2\n";
+    for wait in [1e2, 1e4, 1e8, 1e50] {
+        let arguments = format!("check mine.stab -g path:2 -p e=1/{wait:e} --mean-service --json");
+        let found = &with_file(text, &arguments).json()["mean_service"]["greatest"];
+        let [lower, upper] = ["lower", "upper"].map(|end| found[end].as_f64().unwrap());
+        let mean = wait * wait + wait + 1.0;
+        assert!(lower <= mean && mean <= upper && upper - lower <= 1e-6 * lower, "{found}");
+    }
+}
+
+#[test]
 fn a_potential_is_proved_or_refuted() {
     let folder = Folder::new();
     for (potential, holds) in

@@ -15,12 +15,15 @@ const PACES: [(&str, &str, &str); 6] = [
 impl Generator<'_> {
     pub(super) fn perpetual(mut self) -> Case {
         let (shape, ready, next) = self.pick(&PACES);
+        let chance =
+            self.pick(&["1/2", "1/3", "1/(degree + 2)", "(t + 1)/(m + 1)", "1e-30", "1e-30"]);
         let graph = match shape {
+            // The reference's fractions grow too long on more processes.
+            _ if chance == "1e-30" => "ring:2",
             "ring" => self.pick(&["ring:2", "ring:3", "ring:3", "ring:4"]),
             _ => self.pick(&["path:1", "path:2", "path:3", "ring:3", "ring:4", "star:4"]),
         };
         let m = self.pick(&[2, 3, 3, 4]);
-        let chance = self.pick(&["1/2", "1/3", "1/(degree + 2)", "(t + 1)/(m + 1)", "1e-9"]);
         let mut text = format!(
             "network {shape}\nconst m = {m}\nvar t: 0..m-1\ndef ready = {ready}\ndef chance = {chance}\n"
         );
@@ -28,6 +31,7 @@ impl Generator<'_> {
             "rule go: ready -> PASS",
             "rule go: ready -> PASS",
             "rule go: ready -> choose { chance: PASS | 1 - chance: skip }",
+            "rule go: ready -> choose { chance: PASS | 1 - chance: t := 0 }",
             "rule go: ready -> PASS  rule leap: ready and t == 0 -> t := random 0..m-1",
             "var w: bool  rule go: ready -> { if w { PASS }; w := not w or t == 0 }",
             "var w: bool  rule go: ready -> { PASS; if w { PASS } }",

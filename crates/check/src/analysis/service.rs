@@ -13,10 +13,11 @@ use crate::{
         arena::{Arena, Choice},
         components::Components,
         end_components::{Classes, NO_CLASS},
+        expectation::expected,
         labeled::{Keep, Labeled},
     },
-    shapes::{SURE, Shape},
-    solve::{Question, bellman::Bellman, first_greatest, real::Precision},
+    shapes::Shape,
+    solve::{Question, bellman::Bellman, real::Precision},
     space::{Code, Mask, StateId},
 };
 
@@ -189,10 +190,10 @@ impl<'a, 'm, C: Code> Service<'a, 'm, C> {
             Bellman::<f64>::new(&tracked.arena, Precision::DOUBLE, false, true, self.budget())?;
         let mut means = Vec::new();
         for class in members {
-            if !class.iter().any(|&pair| self.steps(pair as usize).any(|step| step.1)) {
-                return Ok(None);
-            }
-            means.push(self.mean_in(&tracked.arena, &class, frequent(&bellman, &class), exact)?);
+            let steps = class.iter().flat_map(|&pair| self.steps(pair as usize));
+            let entered = steps.filter(|step| step.1).map(|step| step.0 as StateId);
+            let Some(home) = frequent(&bellman, &class, entered) else { return Ok(None) };
+            means.push(self.mean_in(&tracked.arena, &class, home, exact)?);
         }
         Ok(means
             .iter()
@@ -202,7 +203,8 @@ impl<'a, 'm, C: Code> Service<'a, 'm, C> {
             .map(|(least, greatest)| MeanService { least, greatest }))
     }
 
-    /// Each entry takes a detour with a toll. Two tolls give the time and the entries of a return.
+    /// Each entry takes a detour, and only detours cost. From one entry at `home` to the next, the
+    /// cost is then the entries, and the steps are those and the time.
     fn mean_in(
         &self,
         pairs: &Arena,
@@ -210,56 +212,48 @@ impl<'a, 'm, C: Code> Service<'a, 'm, C> {
         home: StateId,
         exact: bool,
     ) -> Result<Interval, Error> {
-        const TOLL: u32 = 1 << 10;
-        // The states are the way out of home, the members, and the detour to each.
-        let number =
-            |pair: StateId| 1 + class.binary_search(&pair).expect("the class is closed") as u32;
-        let (mut offsets, mut words) = (vec![0], Vec::new());
-        for &pair in [&home].into_iter().chain(class) {
-            let outcomes = self
-                .steps(pair as usize)
-                .map(|(to, enters)| number(to as u32) + u32::from(enters) * class.len() as u32);
-            Choice { outcomes: &outcomes.collect::<Vec<_>>(), ..pairs.choice(pair, 0) }
-                .write(&mut words);
+        // The states are the first detour, the members, and the detour to each.
+        let (members, known) = (class.len() as u32, pairs.shapes.len() as u32);
+        let number = |pair: StateId, enters: bool| {
+            let member = class.binary_search(&pair).expect("the class is closed") as u32;
+            1 + member + u32::from(enters) * members
+        };
+        let (mut offsets, mut words) = (vec![0, 1], vec![number(home, false)]);
+        for &pair in class {
+            let outcomes: Vec<_> =
+                self.steps(pair as usize).map(|(to, enters)| number(to as u32, enters)).collect();
+            let shape = known + pairs.choice(pair, 0).shape;
+            Choice { at: 0, shape, outcomes: &outcomes }.write(&mut words);
             offsets.push(words.len());
         }
-        for member in 1..=class.len() as u32 {
-            Choice { at: 0, shape: pairs.shapes.len() as u32, outcomes: &[member] }
-                .write(&mut words);
+        for member in 1..=members {
+            words.push(member);
             offsets.push(words.len());
         }
-        let target: Vec<_> =
-            (0..=2 * class.len() as u32).map(|state| state == number(home)).collect();
-        let value = |toll| {
-            let shapes = pairs.shapes.iter().cloned().chain([Shape::Priced(SURE, toll)]).collect();
-            let arena = Arena::new(offsets.clone(), words.clone(), shapes, 1, target.clone());
-            let question = Question { exact, stretch: 64.0, ..Question::default() };
-            Ok::<_, Error>(
-                question
-                    .solve(
-                        &arena,
-                        &Components::before_target(&arena, self.budget())?,
-                        self.budget(),
-                    )?
-                    .greatest
-                    .ends(),
-            )
-        };
-        let ([low, high], [low_tolled, high_tolled]) = (value(1)?, value(1 + TOLL)?);
-        let mean = |plain: &Fraction, tolled: Fraction| {
-            plain * Fraction::from(TOLL) / (tolled - plain) - Fraction::ONE
-        };
-        let (lower, upper) = (mean(&low, high_tolled), mean(&high, low_tolled));
-        Ok(if exact {
-            Interval::exactly(&lower)
-        } else {
-            Interval::between(Interval::exactly(&lower).lower, Interval::exactly(&upper).upper)
-        })
+        let free = (0..known).map(|shape| Shape::Priced(shape, 0));
+        let shapes = pairs.shapes.iter().cloned().chain(free).collect();
+        let target = (0..=2 * members).map(|state| state == number(home, true)).collect();
+        let arena = Arena::new(offsets, words, shapes, 1, target);
+        let components = Components::before_target(&arena, self.budget())?;
+        // The quotient is wider than either of its parts.
+        let question = Question { exact, stretch: 4.0, ..Question::default() };
+        let steps =
+            Question { unit: true, ..question }.solve(&arena, &components, self.budget())?;
+        let entries = expected(&arena, &components, question, self.budget())?;
+        let [low, high] = steps.greatest.ends();
+        let [few, many] = entries.expect("only the best daemon may have no value").greatest.ends();
+        let [lower, upper] =
+            [low / many, high / few].map(|ratio| Interval::exactly(&(ratio - Fraction::ONE)));
+        Ok(if exact { lower } else { Interval::between(lower.lower, upper.upper) })
     }
 }
 
-/// A member that runs come to often, so that returns to it are short.
-fn frequent(bellman: &Bellman<f64>, class: &[StateId]) -> StateId {
+/// One `among` the members that runs come to often, so that returns to it are short.
+fn frequent(
+    bellman: &Bellman<f64>,
+    class: &[StateId],
+    among: impl Iterator<Item = StateId>,
+) -> Option<StateId> {
     let mut mass = vec![1.0; class.len()];
     for _ in 0..64 {
         let mut next: Vec<f64> = mass.iter().map(|own| own / 4.0).collect();
@@ -271,5 +265,6 @@ fn frequent(bellman: &Bellman<f64>, class: &[StateId]) -> StateId {
         }
         mass = next;
     }
-    class[first_greatest(&mass)]
+    let places = among.flat_map(|pair| class.binary_search(&pair));
+    places.max_by(|&a, &b| mass[a].total_cmp(&mass[b])).map(|at| class[at])
 }
