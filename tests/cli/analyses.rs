@@ -60,6 +60,14 @@ fn a_rare_turn_has_a_tight_mean_service_time() {
 }
 
 #[test]
+fn a_chain_that_is_singular_in_doubles_is_solved() {
+    let text = "daemon synchronous\nvar t: bool\nvar w: bool\nrule go: w -> { t := not t; w := random {false, true} }\nrule toss: not w -> choose { 1e-30: w := true | 1 - 1e-30: t := not t }\nlegitimate true\ncritical not t\n";
+    let arguments = "check mine.stab -g ring:2 --mean-service --timeout 30s --json";
+    let mean = &with_file(text, arguments).json()["mean_service"]["greatest"];
+    assert!((mean["upper"].as_f64().unwrap() - 2.0).abs() < 1e-6, "{mean}");
+}
+
+#[test]
 fn a_potential_is_proved_or_refuted() {
     let folder = Folder::new();
     for (potential, holds) in

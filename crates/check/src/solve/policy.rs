@@ -127,7 +127,7 @@ impl<R: Real> Solver<'_, R> {
             if value != *old {
                 change = change.max((value.clone() - old).float().abs().max(f64::MIN_POSITIVE));
             }
-            largest = largest.max(value.float());
+            largest = largest.max(value.float().abs());
             (self.values[state as usize], self.policy[state as usize]) = (value, choice);
         }
         (change, largest)
@@ -194,7 +194,8 @@ impl<R: Real> Solver<'_, R> {
             states.iter().map(|&state| self.values[state as usize].clone()).collect();
         let solved =
             self.chain.solve(&mut values, tolerance, self.bellman.precision, self.budget)?;
-        let sane = values.iter().all(|value| value.float() <= self.ceiling);
+        // On a chain that is singular in this precision, a guess can run off in either direction.
+        let sane = values.iter().all(|value| value.float().abs() <= self.ceiling);
         for (&state, value) in states.iter().zip(values) {
             (self.values[state as usize], self.places[state as usize]) = (value, 0);
         }
