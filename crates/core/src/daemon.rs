@@ -61,6 +61,11 @@ impl Daemon {
         self.is_central() || self == Self::LocallyCentral
     }
 
+    /// Whether an enabled process may be passed over for any finite time.
+    pub fn tolerates_delay(self) -> bool {
+        !matches!(self, Self::Synchronous | Self::Bounded(_))
+    }
+
     /// What the daemon remembers, if it has to.
     pub fn monitor(self, processes: usize) -> Option<Monitor> {
         if let Self::Bounded(bound) = self { Some(Monitor::new(bound, processes)) } else { None }

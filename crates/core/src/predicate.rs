@@ -74,6 +74,20 @@ impl Term {
         }
     }
 
+    /// Whether a process can work out its share from its neighborhood.
+    pub fn is_local(self) -> bool {
+        self.reach().is_some_and(|reach| reach.radius() <= 1)
+    }
+
+    /// The total of two groups of processes.
+    pub fn merge(self, one: i128, other: i128) -> i128 {
+        match self {
+            Self::Min(_) => one.min(other),
+            Self::Max(_) => one.max(other),
+            _ => one.saturating_add(other),
+        }
+    }
+
     /// The total of no shares.
     #[inline]
     pub fn identity(self) -> i128 {

@@ -1,0 +1,57 @@
+//! A node's own state, in the forms that the disk and the wire take.
+
+use restab_core::{Algorithm, Fault, Valuation};
+use serde::{Deserialize, Serialize};
+
+use crate::wire::{MAX_STATE_BYTES, Text};
+
+/// All that a node must remember across a crash.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub epoch: u64,
+    pub round: u64,
+    pub state: Valuation,
+    /// The state in the round before, where a neighbor may still need it after a restart.
+    pub before: Option<Valuation>,
+}
+
+impl Record {
+    /// Of a node that has never run, or has lost its state.
+    pub fn first(state: Valuation) -> Self {
+        Self { epoch: 0, round: 0, state, before: None }
+    }
+}
+
+pub(super) struct Own<State> {
+    pub state: State,
+    pub values: Valuation,
+    pub json: Vec<u8>,
+    pub text: Text,
+}
+
+impl<State> Own<State> {
+    pub fn new(
+        algorithm: &impl Algorithm<State = State>,
+        p: usize,
+        state: State,
+    ) -> Result<Self, Fault> {
+        let values = algorithm.show(p, &state);
+        let json = serde_json::to_vec(&values).expect("it is plain data");
+        if json.len() > MAX_STATE_BYTES {
+            return Err(Fault::new(format!(
+                "a state of process {} takes {} bytes as JSON, and the limit is {MAX_STATE_BYTES}",
+                algorithm.network().name(p),
+                json.len()
+            )));
+        }
+        Ok(Self { state, values, text: Text::new(&json), json })
+    }
+
+    pub fn read(
+        algorithm: &impl Algorithm<State = State>,
+        p: usize,
+        values: &Valuation,
+    ) -> Result<Self, String> {
+        Self::new(algorithm, p, algorithm.read(p, values)?).map_err(|fault| fault.to_string())
+    }
+}
