@@ -15,6 +15,8 @@
 
 mod built;
 pub mod cli;
+#[cfg(unix)]
+pub mod deploy;
 mod error;
 mod files;
 mod native;
@@ -37,6 +39,7 @@ pub use restab_check as check;
 pub use restab_core::*;
 pub use restab_graph as graph;
 pub use restab_lang as lang;
+pub use restab_net as net;
 pub use restab_sim as sim;
 pub use restab_symmetry as symmetry;
 pub use restab_universal as universal;

@@ -110,6 +110,19 @@ impl Source {
         Ok(Self::new(path.display().to_string(), files::read(path, SOURCE_BYTES as u64)?))
     }
 
+    /// Whether it is the built-in algorithm of this name, or a copy of it.
+    pub fn is_built_in(&self, name: &str) -> bool {
+        match self.native {
+            Some(native) => native.name() == name,
+            None => {
+                let is_original = |(path, text): (&String, &String)| {
+                    path.strip_prefix("built-in ").and_then(built_in) == Some(text)
+                };
+                built_in(name) == Some(&self.text) && self.imports.iter().all(is_original)
+            }
+        }
+    }
+
     /// Whether its states can be enumerated, on a network that is small enough.
     pub fn is_finite(&self) -> bool {
         self.native.is_none_or(|native| native == Native::UniversalToken)

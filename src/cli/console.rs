@@ -58,6 +58,16 @@ impl Console {
         progress::watched(self.timeout, exit, work)
     }
 
+    /// For work that has no progress to show, and must not wake up while it is idle.
+    pub fn exit_at_timeout(&self) {
+        if let Some((timeout, limit)) = self.timeout.map(|timeout| (timeout, self.timed_out())) {
+            std::thread::spawn(move || {
+                std::thread::sleep(timeout);
+                std::process::exit(complain(&limit.into(), &[]) as i32)
+            });
+        }
+    }
+
     pub fn timed_out(&self) -> Limit {
         let timeout = humantime::format_duration(self.timeout.unwrap_or_default());
         Limit::TooLarge(format!("no answer within the timeout of {timeout}"))

@@ -2,9 +2,15 @@
 
 mod arguments;
 mod check;
+#[cfg(unix)]
+mod cluster;
 mod console;
 mod export;
 mod interactive;
+#[cfg(unix)]
+mod lock;
+#[cfg(unix)]
+mod node;
 mod progress;
 mod simulate;
 mod sweep;
@@ -61,6 +67,24 @@ enum Command {
     },
     /// Write the model and its property for another model checker
     Export(export::Export),
+    #[cfg(unix)]
+    #[command(flatten)]
+    Deployed(Deployed),
+}
+
+#[cfg(unix)]
+#[derive(Subcommand)]
+enum Deployed {
+    /// Write a file for each node, and run them all as processes on this host
+    Cluster(cluster::Cluster),
+    /// Run one node, which talks to its neighbors over UDP
+    Node(node::Node),
+    /// Run a command while no other node's command runs
+    Lock(lock::Lock),
+    /// Show the state of a running node
+    Status(node::Inspect),
+    /// Give a running node an arbitrary state
+    Corrupt(node::Corrupt),
 }
 
 /// Runs the command with these arguments, the first being its name, and gives the exit status.
@@ -114,6 +138,16 @@ impl Command {
                 }
             }
             Self::Export(export) => export.run(console)?,
+            #[cfg(unix)]
+            Self::Deployed(command) => {
+                return match command {
+                    Deployed::Cluster(cluster) => cluster.run(console),
+                    Deployed::Node(node) => node.run(console),
+                    Deployed::Lock(lock) => std::process::exit(lock.run(console)?.into()),
+                    Deployed::Status(inspect) => inspect.run(console),
+                    Deployed::Corrupt(corrupt) => corrupt.run(console),
+                };
+            }
             Self::Replay { file } => {
                 let answer = console.watched(|_| Saved::open(file)?.replay())?;
                 console.print(&answer, text::replay)?;

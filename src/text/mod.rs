@@ -2,6 +2,8 @@
 
 mod check;
 mod claims;
+#[cfg(unix)]
+mod cluster;
 mod counterexample;
 mod replay;
 mod run;
@@ -12,6 +14,8 @@ mod symmetry;
 use anstyle::{AnsiColor, Style};
 pub(crate) use check::check;
 pub(crate) use claims::claims;
+#[cfg(unix)]
+pub(crate) use cluster::{cluster, cluster_title, node_status};
 use counterexample::counterexample;
 pub(crate) use replay::replay;
 use restab_core::text;

@@ -4,6 +4,8 @@ mod analyses;
 mod anonymous;
 mod check;
 mod compose;
+#[cfg(unix)]
+mod deploy;
 mod docs;
 mod files;
 mod simulate;

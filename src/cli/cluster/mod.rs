@@ -1,0 +1,120 @@
+//! Setting up all nodes on this host, and running them while a user watches and meddles.
+
+mod fleet;
+mod screen;
+
+use std::{
+    io::{self, BufRead},
+    path::PathBuf,
+    sync::mpsc::{self, Receiver},
+    thread,
+    time::{Duration, Instant},
+};
+
+use clap::Args;
+use restab_net::shown;
+use rustix::{process::getpgrp, termios::tcgetpgrp};
+use serde_json::json;
+use signal_hook::{
+    consts::{SIGHUP, SIGINT, SIGTERM},
+    iterator::Signals,
+};
+
+use self::{fleet::Fleet, screen::Screen};
+use super::{
+    arguments::{Subject, duration, note_unused_values},
+    console::{Console, Status, notice},
+};
+use crate::{Error, deploy, text};
+
+const REFRESH: Duration = Duration::from_millis(100);
+const ORDERS: &str = "corrupt NODE, scramble NODE, kill NODE, restart NODE or quit";
+
+#[derive(Args)]
+#[command(after_help = format!("While it runs, type or pipe in: {ORDERS}."))]
+pub(super) struct Cluster {
+    #[command(flatten)]
+    subject: Subject,
+
+    /// Where the files and the nodes' states go. If it has the same cluster, that one goes on
+    /// [default: a temporary folder]
+    #[arg(long)]
+    dir: Option<PathBuf>,
+
+    /// Only write the files
+    #[arg(long)]
+    no_start: bool,
+
+    /// The least time between rounds, such as 300ms, to make them slow enough to watch
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pace: Option<Duration>,
+
+    /// Let `restab lock` use an algorithm that is too large to check. The promise is then yours
+    #[arg(long)]
+    trust: bool,
+}
+
+impl Cluster {
+    pub fn run(&self, console: &Console) -> Result<Status, Error> {
+        let problem = self.subject.problem()?;
+        note_unused_values(&problem.graph, None);
+        let mut temporary = None;
+        let folder = match &self.dir {
+            Some(folder) => folder.clone(),
+            None => {
+                let made = tempfile::Builder::new().prefix("restab-").tempdir();
+                temporary.insert(made.map_err(failed("make a temporary folder"))?).path().into()
+            }
+        };
+        let cluster = console
+            .watched(|_| deploy::Cluster::create(&problem, &folder, self.pace, self.trust))?;
+        let title = text::cluster_title(&cluster.setting, &shown(&folder));
+        if self.no_start {
+            _ = temporary.map(tempfile::TempDir::keep);
+            let files =
+                Vec::from_iter(cluster.nodes.iter().map(|node| node.path().to_string_lossy()));
+            let (dir, refusal) = (folder.to_string_lossy(), &cluster.refusal);
+            let result = json!({"dir": dir, "files": files, "lock_refusal": refusal});
+            refusal.iter().for_each(|cause| notice(cause));
+            return console.print(&result, |_| title).map(|()| Status::Holds);
+        }
+        let (start, orders) = (Instant::now(), orders()?);
+        let mut fleet = Fleet::start(cluster.nodes)?;
+        let mut screen = Screen::new(console, title);
+        while console.timeout.is_none_or(|timeout| start.elapsed() < timeout) {
+            fleet.reap()?.iter().for_each(|complaint| screen.say(complaint));
+            screen.show(&fleet.survey())?;
+            let Ok(order) = orders.recv_timeout(REFRESH) else { continue };
+            match order.trim() {
+                "quit" => return Ok(Status::Holds),
+                "" => screen.say(""),
+                order => screen.say(&fleet.obey(order).unwrap_or_else(|error| error.to_string())),
+            }
+        }
+        Err(console.timed_out().into())
+    }
+}
+
+/// The lines of standard input, whose end changes nothing. A signal to stop comes as `quit`.
+fn orders() -> Result<Receiver<String>, Error> {
+    let (sender, orders) = mpsc::channel();
+    let mut signals = Signals::new([SIGHUP, SIGINT, SIGTERM]).map_err(failed("catch signals"))?;
+    let stop = sender.clone();
+    thread::spawn(move || signals.forever().try_for_each(|_| stop.send("quit".to_owned())));
+    if !is_in_background(io::stdin()) {
+        thread::spawn(move || {
+            let mut lines = io::stdin().lock().split(b'\n').map_while(Result::ok);
+            lines.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into()))
+        });
+    }
+    Ok(orders)
+}
+
+/// A job in the background must leave its terminal alone: reading would stop it, and the nodes too.
+fn is_in_background(terminal: impl std::os::fd::AsFd) -> bool {
+    tcgetpgrp(terminal).is_ok_and(|foreground| foreground != getpgrp())
+}
+
+fn failed(doing: &str) -> impl Fn(io::Error) -> Error {
+    move |error| Error::Input(format!("cannot {doing}: {error}"))
+}

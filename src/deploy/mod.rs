@@ -1,0 +1,113 @@
+//! Running a problem between processes: each node's file, and what the lock can promise.
+
+mod cluster;
+mod file;
+mod promise;
+
+use std::{convert::Infallible, time::Duration};
+
+use restab_core::{Algorithm, Limit};
+use restab_graph::Random;
+use restab_net::{Driver, Key, Node, Record, Role, Store, first_configuration, shown};
+
+pub use self::{cluster::Cluster, file::NodeFile};
+use crate::{
+    Error, Problem,
+    built::{Built, with_algorithm},
+};
+
+/// Each node runs the whole algorithm by itself once, to find the first configuration.
+pub const MAX_NODES: usize = 128;
+
+/// A problem that is fit to be deployed.
+struct Deployment {
+    problem: Problem,
+    built: Built,
+    /// A digest of all that the nodes must agree on. Where files lie is no part of it.
+    setting: String,
+}
+
+impl Deployment {
+    fn new(problem: Problem) -> Result<Self, Error> {
+        let too_large = || Limit::TooLarge(format!("a cluster has up to {MAX_NODES} nodes")).into();
+        if problem.graph.nodes().is_some_and(|nodes| nodes > MAX_NODES) {
+            return Err(too_large());
+        }
+        let (built, source) = (problem.build()?, &problem.source);
+        if built.network.nodes() > MAX_NODES {
+            return Err(too_large());
+        }
+        let text = source.native.map_or(&*source.text, |native| native.name());
+        let mut imports: Vec<_> = source.imports.values().collect();
+        imports.sort();
+        let all = (text, imports, &built.parameters, built.daemon, built.network.to_dot());
+        let setting = blake3::hash(&serde_json::to_vec(&all).expect("it is plain data"));
+        Ok(Self { problem, built, setting: setting.to_string() })
+    }
+}
+
+impl NodeFile {
+    /// Runs the node until the process is killed. `notice` is told of state that was lost.
+    pub fn run(&self, notice: impl Fn(&str)) -> Result<Infallible, Error> {
+        let deployment = Deployment::new(self.problem()?)?;
+        with_algorithm!(deployment.built, |algorithm| self.drive(&deployment, algorithm, &notice))
+    }
+
+    /// Why the node gives nobody the lock, if that is so.
+    pub fn refusal(&self) -> Result<Option<String>, Error> {
+        Deployment::new(self.problem()?)?.refusal(self.folder(), self.trusts())
+    }
+
+    fn drive(
+        &self,
+        deployment: &Deployment,
+        algorithm: &impl Algorithm,
+        notice: &dyn Fn(&str),
+    ) -> Result<Infallible, Error> {
+        let (network, daemon) = (algorithm.network(), deployment.built.daemon);
+        let process = self.process(network)?;
+        let (address, peers) = self.addresses(network, process)?;
+        let key = Key::new(&self.secret()?, &deployment.setting);
+        let role = Role { algorithm, daemon, process, key, pace: self.pace()? };
+        let refusal = deployment.refusal(self.folder(), self.trusts())?;
+        let directory = self.directory();
+        let (store, record) =
+            Store::open(&directory, &format!("{} {process}", deployment.setting))?;
+        let record = match record {
+            Some(record) if algorithm.read(process, &record.state).is_ok() => record,
+            _ => {
+                if store.is_used() {
+                    notice(&format!(
+                        "the state in {} is damaged, so this node starts anew; until the cluster has healed, two may hold the lock",
+                        shown(&directory)
+                    ));
+                }
+                let first = first_configuration(algorithm, daemon)?;
+                Record::first(algorithm.show(process, &first[process]))
+            }
+        };
+        let node = Node::new(role, &record, fresh_random()?, Duration::ZERO)
+            .map_err(|cause| Error::Input(format!("{}: {cause}", shown(&directory))))?;
+        Ok(Driver::new(node, store, address, peers, refusal)?.run()?)
+    }
+}
+
+fn entropy<const BYTES: usize>() -> Result<[u8; BYTES], Error> {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| Error::Input(format!("the system gives no random numbers: {error}")))?;
+    Ok(bytes)
+}
+
+fn fresh_random() -> Result<Random, Error> {
+    Ok(Random::new(u64::from_le_bytes(entropy()?), 0))
+}
+
+impl From<restab_net::Error> for Error {
+    fn from(error: restab_net::Error) -> Self {
+        match error {
+            restab_net::Error::Fault(fault) => fault.into(),
+            _ => Self::Input(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Nodes that run.
+
+use restab_core::text;
+use restab_graph::Printable;
+use restab_net::Status;
+
+use super::{counted, subject, table};
+use crate::Setting;
+
+pub(crate) fn cluster_title(setting: &Setting, folder: &str) -> String {
+    format!("{} has {} in {folder}", subject(setting), counted(setting.nodes as u64, "node"))
+}
+
+pub(crate) fn node_status(status: &Status) -> String {
+    let (name, round) = (Printable::new(&status.node), status.round);
+    format!("node {name}  round {round}  {}  {}", state(status), remarks(status))
+}
+
+pub(crate) fn cluster(nodes: &[(String, Option<Status>)]) -> String {
+    let row = |(name, status): &(String, Option<Status>)| {
+        let cells = match status {
+            Some(up) => [up.pid.to_string(), up.round.to_string(), state(up), remarks(up)],
+            None => ["", "", "", "down"].map(str::to_owned),
+        };
+        [Printable::new(name).to_string()].into_iter().chain(cells).collect()
+    };
+    let heading = ["node", "pid", "round", "state", ""].map(str::to_owned).into();
+    table(&Vec::from_iter([heading].into_iter().chain(nodes.iter().map(row))))
+}
+
+fn state(status: &Status) -> String {
+    let values = status.state.iter().map(|(name, value)| format!("{name}={}", text(value)));
+    values.collect::<Vec<_>>().join(" ")
+}
+
+fn remarks(status: &Status) -> String {
+    let words = [
+        (status.legitimate == Some(true), "legitimate"),
+        (status.legitimate == Some(false), "not legitimate"),
+        (status.critical == Some(true), "critical"),
+        (status.held, "held"),
+        (status.waiting, "waiting"),
+    ];
+    let words = words.into_iter().filter(|word| word.0).map(|word| word.1.to_owned());
+    let stall = status.stalled_by.iter().map(|name| format!("stalled by {}", Printable::new(name)));
+    words.chain(stall).collect::<Vec<_>>().join(", ")
+}
