@@ -12,7 +12,9 @@ GENERATOR = ROOT / "target" / "release" / "census"
 #: No search is needed on these, so the time is that of refinement and of the output.
 LARGE = ["path:1000001", "tree:1000000", "barabasi-albert:1000000,2", "path:1000000"]
 
-UNIVERSAL = [family.format(n) for family in ("ring:{}", "barabasi-albert:{},2") for n in (25, 50, 100)]
+UNIVERSAL = [
+    family.format(n) for family in ("ring:{}", "barabasi-albert:{},2") for n in (25, 50, 100)
+]
 
 
 def symmetry() -> None:

@@ -9,6 +9,7 @@ import anonymous
 import checking
 import exporting
 import loading
+import locking
 import simulating
 
 BENCHMARKS = {
@@ -16,6 +17,7 @@ BENCHMARKS = {
     "simulate": simulating.run,
     "export": exporting.run,
     "load": loading.run,
+    "lock": locking.run,
     "symmetry": anonymous.symmetry,
     "universal": anonymous.universal,
 }
