@@ -19,12 +19,12 @@ pub(crate) fn node_status(status: &Status) -> String {
 pub(crate) fn cluster(nodes: &[(String, Option<Status>)]) -> String {
     let row = |(name, status): &(String, Option<Status>)| {
         let cells = match status {
-            Some(up) => [up.pid.to_string(), up.round.to_string(), state(up), remarks(up)],
-            None => ["", "", "", "down"].map(str::to_owned),
+            Some(up) => [up.pid.to_string(), up.round.to_string(), remarks(up), state(up)],
+            None => ["", "", "down", ""].map(str::to_owned),
         };
         [Printable::new(name).to_string()].into_iter().chain(cells).collect()
     };
-    let heading = ["node", "pid", "round", "state", ""].map(str::to_owned).into();
+    let heading = ["node", "pid", "round", "status", "state"].map(str::to_owned).into();
     table(&Vec::from_iter([heading].into_iter().chain(nodes.iter().map(row))))
 }
 

@@ -148,3 +148,25 @@ impl Link {
         Packet { tickets, echo, serial, seen, body }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_old_packet_is_stale_whatever_its_serial_number() {
+        let random = &mut Random::new(0, 0);
+        let mut link = Link::new(random, Duration::ZERO);
+        let (state, first) = (Text::new(b"[]"), link.tickets[0]);
+        let (before, tally, verdict, silent) = (None, None, None, None);
+        let note = Note { epoch: 0, round: 0, state, before, tally, verdict, silent };
+        let hello =
+            |echo, serial| Packet { tickets: [1; 2], echo, serial, seen: 0, body: Body::Hello };
+        for second in 1..=8 {
+            let now = Duration::from_secs(second);
+            assert!(link.receive(hello(link.tickets[0], 2 * second), now));
+            link.poll(note.clone(), |_| None, random, now);
+            assert_eq!(link.receive(hello(first, 2 * second + 1), now), second < 8);
+        }
+    }
+}

@@ -121,7 +121,7 @@ impl<'a, A: Algorithm> Node<'a, A> {
             parent: parents[p].and_then(|parent| network.port(p, parent)),
             children: (0..network.degree(p)).filter(is_child).collect(),
             epoch: record.epoch,
-            round: record.round.saturating_add(schedule.lease()),
+            round: record.round,
             own: read(&record.state)?,
             before: record.before.as_ref().map(read).transpose()?,
             stored: None,
@@ -324,11 +324,10 @@ impl<'a, A: Algorithm> Node<'a, A> {
 
     /// A new record, unless a restart from the old one would contradict nothing that is now said.
     fn record(&mut self) -> Option<Record> {
-        let (epoch, round, lease) = (self.epoch, self.round, self.schedule.lease());
-        let covers = |(old, from): (u64, u64)| {
-            old == epoch && (from..=from.saturating_add(lease)).contains(&round)
-        };
-        if self.stored.is_some_and(covers) {
+        let (epoch, lease) = (self.epoch, self.schedule.lease());
+        let round = self.round.saturating_add(lease);
+        if self.stored.is_some_and(|(old, end)| old == epoch && (self.round..=round).contains(&end))
+        {
             return None;
         }
         self.stored = Some((epoch, round));

@@ -9,6 +9,7 @@ use crate::wire::{MAX_STATE_BYTES, Text};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub epoch: u64,
+    /// Where to go on after a restart. No later round has been announced.
     pub round: u64,
     pub state: Valuation,
     /// The state in the round before, where a neighbor may still need it after a restart.

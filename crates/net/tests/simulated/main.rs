@@ -49,7 +49,7 @@ fn settle<A: Algorithm>(algorithm: &A, world: &mut World<A>) {
 }
 
 fn storm<A: Algorithm>(world: &mut World<A>, clients: bool) {
-    world.weather = Weather { lossy: true, hostile: true, clients };
+    world.weather = Weather { lossy: true, hostile: true, clients, greedy: false };
     world.run_for(2 * SECOND);
 }
 
@@ -72,7 +72,9 @@ fn ravage<A: Algorithm>(algorithm: &A, world: &mut World<A>, seed: u64) {
     world.run_for(20 * SECOND);
     settle(algorithm, world);
     // A counter that was left just short of its limit has yet to start over.
+    let end = world.now + 10_000 * SECOND;
     while world.status(0).unwrap().round.abs_diff(1 << 62) < 1 << 27 {
+        assert!(world.now < end, "the rounds never start over");
         storm(world, true);
         settle(algorithm, world);
     }
@@ -236,6 +238,15 @@ fn what_is_not_signed_for_the_link_is_garbage() {
         garbage.iter().for_each(|datagram| world.deliver(0, datagram));
         assert_eq!(world.status(0).unwrap().traffic.garbage, garbage.len() as u64);
         assert_eq!(world.recorded.len(), sent);
+    });
+}
+
+#[test]
+fn a_node_with_endless_clients_starves_no_other() {
+    parked(|world| {
+        world.weather.greedy = true;
+        world.hosts.iter_mut().for_each(|host| host.grants = 0);
+        world.run_until("all served", |world| world.hosts.iter().all(|host| host.grants > 10));
     });
 }
 

@@ -17,6 +17,8 @@ pub struct Weather {
     pub hostile: bool,
     /// Clients ask for the lock.
     pub clients: bool,
+    /// They never give up, and the next is there before the last has left.
+    pub greedy: bool,
 }
 
 pub struct Host<'a, A: Algorithm> {
@@ -182,6 +184,7 @@ impl<'a, A: Algorithm> World<'a, A> {
         let host = &mut self.hosts[p];
         host.demand = match (host.demand, self.random.below(10)) {
             (Demand::Holding, _) if self.now < host.release_at => Demand::Holding,
+            _ if self.weather.greedy => Demand::Waiting,
             (Demand::Holding, _) | (Demand::Waiting, 0) => Demand::Nothing,
             _ if self.weather.clients => Demand::Waiting,
             _ => Demand::Nothing,
