@@ -28,6 +28,9 @@ const LAST_ROUND: u64 = 1 << 62;
 /// The time between rounds that nobody is waiting for.
 const STROLL: Duration = Duration::from_millis(100);
 
+/// Audits are the further apart the more they decode, so that an idle node's load stays low.
+const AUDIT_BYTES_PER_SECOND: usize = 32 << 10;
+
 /// The part that a node plays.
 pub struct Role<'a, A> {
     pub algorithm: &'a A,
@@ -182,16 +185,21 @@ impl<'a, A: Algorithm> Node<'a, A> {
 
     pub fn deadline(&self) -> Duration {
         let timers = self.links.iter().map(Link::deadline).chain(self.wake_at);
-        timers.fold(self.audited_at + SILENCE, Duration::min)
+        timers.fold(self.audited_at + self.audit_pause(), Duration::min)
     }
 
     pub fn state(&self) -> &A::State {
         &self.own.state
     }
 
+    fn audit_pause(&self) -> Duration {
+        let bytes = self.own.json.len() * (self.links.len() + 2);
+        SILENCE.max(Duration::from_secs((bytes / AUDIT_BYTES_PER_SECOND) as u64))
+    }
+
     /// Forgets, now and then, whatever was derived from something else and so could disagree with it.
     fn audit(&mut self, now: Duration) -> Result<(), Fault> {
-        if passed(self.audited_at, SILENCE, now) {
+        if passed(self.audited_at, self.audit_pause(), now) {
             self.audited_at = now;
             self.sources.fill(None);
             for own in self.before.iter_mut().chain([&mut self.own]) {
