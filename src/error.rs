@@ -24,6 +24,9 @@ impl From<restab_graph::Error> for Error {
 
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
+        if let Some(error) = outgrown(&fault) {
+            return Limit::TooLarge(error.title().to_owned()).into();
+        }
         let in_source = fault.cause().downcast_ref().cloned();
         in_source.map_or_else(|| Self::Input(fault.to_string()), Self::Source)
     }
@@ -56,4 +59,9 @@ impl From<TraceError> for Error {
             _ => Self::Input(error.to_string()),
         }
     }
+}
+
+/// The error, if it is only that an unbounded number has left its room.
+pub(crate) fn outgrown(fault: &Fault) -> Option<&restab_lang::Error> {
+    fault.cause().downcast_ref().filter(|error: &&restab_lang::Error| error.is_outgrown())
 }

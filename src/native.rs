@@ -1,7 +1,7 @@
 //! The built-in algorithms that are written in Rust.
 
 use restab_core::Daemon;
-use restab_graph::Network;
+use restab_graph::{Landmarks, Network};
 use restab_universal::{Layer, TokenLayer, Universal};
 use serde::{Deserialize, Serialize};
 
@@ -53,6 +53,11 @@ impl Native {
         }
     }
 
+    pub(crate) fn reads(self) -> Landmarks {
+        let root = self == Self::UniversalToken;
+        Landmarks { root, ids: !root, ports: true, ..Landmarks::default() }
+    }
+
     pub(crate) fn on(self, network: &Network, problem: &Problem) -> Result<Built, Error> {
         let refuse = |cause: &str| Err(Error::Input(format!("{} {cause}", self.name())));
         if problem.scope.from.is_some() || problem.scope.to.is_some() {
@@ -72,7 +77,8 @@ impl Native {
                     network: network.clone(),
                     daemon: problem.daemon.unwrap_or(Daemon::Distributed),
                     parameters: vec![("k".to_owned(), layer.modulus().into())],
-                    form: Form::Token(layer),
+                    reads: self.reads(),
+                    form: Form::Token(layer.into()),
                 });
             }
             (_, [_, ..]) => return refuse("has no parameters"),
@@ -81,7 +87,13 @@ impl Native {
             (Self::UniversalMutex, _) => Layer::Mutex,
         };
         let daemon = problem.daemon.unwrap_or(Daemon::FairDistributed);
-        let form = Form::Universal(Universal::new(network, layer, daemon)?);
-        Ok(Built { network: network.clone(), daemon, parameters: Vec::new(), form })
+        let form = Form::Universal(Universal::new(network, layer, daemon)?.into());
+        Ok(Built {
+            network: network.clone(),
+            daemon,
+            parameters: Vec::new(),
+            reads: self.reads(),
+            form,
+        })
     }
 }

@@ -8,7 +8,8 @@ use std::{
 
 use restab_core::Limit;
 use restab_graph::{
-    Census, Disconnected, Family, Format, GraphFile, MAX_FILE_BYTES, Network, Notice, Printable,
+    Assignment, Census, Disconnected, Family, Format, GraphFile, MAX_FILE_BYTES, Network, Notice,
+    Printable,
 };
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +38,8 @@ struct Built {
     network: Network,
     notices: Vec<Notice>,
     largest_component: bool,
+    /// The name before an assignment, and the assignment.
+    assigned: Option<(String, Assignment)>,
     digest: OnceLock<blake3::Hash>,
 }
 
@@ -119,7 +122,8 @@ impl Graph {
         notices: Vec<Notice>,
         largest_component: bool,
     ) -> Self {
-        let built = Built { network, notices, largest_component, digest: OnceLock::new() };
+        let built =
+            Built { network, notices, largest_component, assigned: None, digest: OnceLock::new() };
         Self { name, content: Content::One(built.into()) }
     }
 
@@ -134,11 +138,11 @@ impl Graph {
             Content::One(built) => Ok(built.network.clone()),
             Content::Many(file, _) => Err(Error::Input(format!(
                 "{self} holds {0} graphs; pick one, from `{self}#1` to `{self}#{0}`, \
-                 or take them all with `restab sweep`",
+                 or take them all with `restab check` or `restab sweep`",
                 file.count()
             ))),
             Content::Census(census) => Err(Error::Input(format!(
-                "{self} is {} graphs; pick one, such as `{}`, or take them all with `restab sweep`",
+                "{self} is {} graphs; pick one, such as `{}`, or take them all with `restab check` or `restab sweep`",
                 census.count(),
                 census.name(0)
             ))),
@@ -163,6 +167,54 @@ impl Graph {
             }
             Content::Census(census) => Ok(census.name(index).into()),
             _ => Ok(self.clone()),
+        }
+    }
+
+    /// The indices of the networks, by their number of nodes and then of edges.
+    pub(crate) fn by_size(&self) -> Result<Vec<usize>, Error> {
+        let mut indices: Vec<_> = (0..self.count()).collect();
+        if let Content::Many(..) = self.content {
+            let size = |graph: Result<Self, Error>| {
+                graph?.network().map(|network| (network.nodes(), network.edges()))
+            };
+            let sizes: Vec<_> = self.each().map(size).collect::<Result<_, _>>()?;
+            indices.sort_by_key(|&index| sizes[index]);
+        }
+        Ok(indices)
+    }
+
+    /// The one network with another root, other ids or other ports, which its name then tells.
+    pub fn assigned(&self, assignment: &Assignment) -> Result<Self, Error> {
+        if *assignment == Assignment::default() {
+            return Ok(self.clone());
+        }
+        if self.count() != 1 {
+            return Err(Error::Input(format!(
+                "{self} is many graphs, so {assignment} does not fit them; only `all` does"
+            )));
+        }
+        let (plain, earlier) = self.origin();
+        let (network, all) =
+            (self.network()?.assigned(assignment)?, assignment.clone().or(&earlier));
+        let (name, notices, largest_component) =
+            (format!("{plain} ({all})"), self.notices().to_vec(), self.is_largest_component());
+        let built = Built {
+            network,
+            notices,
+            largest_component,
+            assigned: Some((plain.into(), all)),
+            digest: OnceLock::new(),
+        };
+        Ok(Self { name, content: Content::One(built.into()) })
+    }
+
+    /// The name that [`Self::find`] takes, and what was assigned since.
+    pub(crate) fn origin(&self) -> (&str, Assignment) {
+        match &self.content {
+            Content::One(built) if let Some((name, assignment)) = &built.assigned => {
+                (name, assignment.clone())
+            }
+            _ => (&self.name, Assignment::default()),
         }
     }
 

@@ -1,14 +1,10 @@
-use restab_check::{Checker, Options, Report};
-use restab_core::{Daemon, Finite, Limit, Value, Watch};
-use restab_graph::Names;
+use restab_check::{Options, Report};
+use restab_core::{Cost, Daemon, Value, Watch};
+use restab_graph::{Landmarks, Names};
 use restab_lang::{Instance, Overrides, Program};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Error, Graph, Source,
-    built::{Builder, Built, Form},
-    start,
-};
+use crate::{Error, Graph, Source, built::Built};
 
 /// An algorithm, a network, and the choices that the algorithm leaves open.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,6 +44,9 @@ pub struct Setting {
     /// Whether the graph had other components, which were left out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub largest_component: bool,
+    /// Which of `root`, `ids` and `ports` the algorithm reads. The result is for one choice of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reads: Vec<String>,
     pub nodes: usize,
     pub edges: usize,
     /// What each process is called, if not by its number.
@@ -100,66 +99,52 @@ impl Problem {
     }
 
     pub fn check(&self, options: &Options, watch: &Watch) -> Result<Answer<Report>, Error> {
-        let builder = self.builder()?;
-        restab_check::admit(self.graph.nodes().unwrap_or(0))?;
-        let built = builder(&self.graph.network()?)?;
-        let too_large = |cause: String| Err(Limit::TooLarge(cause).into());
-        let result = match &built.form {
-            Form::Rules(instance) => match instance.packed::<8>() {
-                Some(algorithm) => self.check_finite(&algorithm, built.daemon, options, watch),
-                None => too_large("the state of one process takes more than 64 bits".into()),
-            },
-            Form::Token(layer) => self.check_finite(layer, built.daemon, options, watch),
-            Form::Universal(_) => too_large(format!(
-                "a state of {} holds trees, of which there are too many to enumerate on any network; \
-                 `restab simulate` runs it, and `restab check universal-token` verifies its token layer",
-                self.source.name()
-            )),
-        };
-        Ok(Answer { setting: self.setting(&built), result: result? })
+        self.builder()?.check(&self.graph, options, watch)
     }
 
-    fn check_finite(
+    /// The command that checks this problem on another graph.
+    pub(crate) fn command(&self, graph: &Graph, options: &Options) -> String {
+        let Scope { from, to, init } = &self.scope;
+        let (name, assignment) = graph.origin();
+        let mut valued = vec![("graph", name.to_owned())];
+        valued.extend(assignment.options());
+        valued.extend(self.daemon.map(|daemon| ("daemon", daemon.to_string())));
+        valued.extend(
+            self.parameters.iter().map(|(name, value)| ("param", format!("{name}={value}"))),
+        );
+        valued.extend(
+            [("from", from), ("to", to), ("init", init)]
+                .into_iter()
+                .filter_map(|(name, text)| Some((name, text.clone()?))),
+        );
+        valued.extend((options.cost != Cost::Steps).then(|| ("cost", options.cost.to_string())));
+        let mut words =
+            vec!["restab".to_owned(), "check".to_owned(), quoted(self.source.argument())];
+        for (name, value) in valued {
+            let joint = if value.starts_with('-') { '=' } else { ' ' };
+            words.push(format!("--{name}{joint}{}", quoted(&value)));
+        }
+        let flags =
+            [("--largest-component", graph.is_largest_component()), ("--exact", options.exact)];
+        words.extend(flags.iter().filter(|flag| flag.1).map(|flag| flag.0.to_owned()));
+        words.join(" ")
+    }
+
+    pub(crate) fn setting(&self, built: &Built) -> Setting {
+        self.setting_on(&self.graph, built)
+    }
+
+    pub(crate) fn setting_on(
         &self,
-        algorithm: &impl Finite,
-        daemon: Daemon,
-        options: &Options,
-        watch: &Watch,
-    ) -> Result<Report, Error> {
-        let mut checker = Checker::new(algorithm, daemon);
-        if let Some(text) = &self.scope.init {
-            checker = checker.starting_at(start::parse(algorithm, text)?);
-        }
-        Ok(checker.run(options, watch)?)
-    }
-
-    /// Compiles the source once, for any number of networks.
-    pub(crate) fn builder(&self) -> Result<Builder<'_>, Error> {
-        if let Some(native) = self.source.native {
-            return Ok(Box::new(move |network| native.on(network, self)));
-        }
-        let program = self.program()?;
-        Ok(Box::new(move |network| {
-            let instance = program.on(network)?;
-            Ok(Built {
-                network: instance.network().clone(),
-                daemon: self.daemon.unwrap_or(instance.daemon()),
-                parameters: instance.parameters().to_vec(),
-                form: Form::Rules(instance),
-            })
-        }))
-    }
-
-    pub(crate) fn build(&self) -> Result<Built, Error> {
-        self.builder()?(&self.graph.network()?)
-    }
-
-    pub(crate) fn setting(&self, Built { network, parameters, .. }: &Built) -> Setting {
+        graph: &Graph,
+        Built { network, parameters, reads, .. }: &Built,
+    ) -> Setting {
         Setting {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             algorithm: self.source.name().to_owned(),
-            graph: self.graph.name().to_owned(),
-            largest_component: self.graph.is_largest_component(),
+            graph: graph.name().to_owned(),
+            reads: assigned(*reads),
+            largest_component: graph.is_largest_component(),
             nodes: network.nodes(),
             edges: network.edges(),
             names: network.names().clone(),
@@ -167,4 +152,15 @@ impl Problem {
             scope: self.scope.clone(),
         }
     }
+}
+
+/// The landmarks that a network leaves open to choice.
+pub(crate) fn assigned(Landmarks { root, ids, ports, .. }: Landmarks) -> Vec<String> {
+    let all = [(root, "root"), (ids, "ids"), (ports, "ports")];
+    all.iter().filter(|part| part.0).map(|part| part.1.to_owned()).collect()
+}
+
+/// One word for a POSIX shell.
+fn quoted(word: &str) -> String {
+    shell_words::quote(word).into_owned()
 }

@@ -41,7 +41,7 @@ pub struct Replayed {
     pub daemon: Daemon,
     pub variables: Vec<String>,
     pub run: Option<Recording>,
-    /// Whether the run ends in the target.
+    /// Whether the run ends in the target. Of a stable one, that may be too hard to tell.
     pub at_target: Option<bool>,
     pub counterexamples: Vec<Counterexample>,
     pub witness: Option<Witness>,
@@ -74,6 +74,15 @@ impl Saved {
         }
     }
 
+    /// The counterexamples of a check, or its witness.
+    pub fn of_check(problem: &Problem, report: restab_check::Report) -> Self {
+        Self {
+            counterexamples: report.counterexamples,
+            witness: report.witness,
+            ..Self::new(problem, report.daemon)
+        }
+    }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("it is plain data") + "\n"
     }
@@ -91,8 +100,9 @@ impl Saved {
         if let Some(trace) = self.run {
             let mut replay = Replay::new(algorithm, daemon, &trace)?;
             trace.steps.iter().try_for_each(|moves| replay.step(moves))?;
-            at_target =
-                Some(algorithm.holds(&algorithm.specification().target, replay.configuration())?);
+            at_target = daemon.finds_target(algorithm, replay.configuration()).map(Some).or_else(
+                |fault| if algorithm.specification().stable { Ok(None) } else { Err(fault) },
+            )?;
             run = Some(Recording { round_ends: replay.round_ends().to_vec(), trace });
         }
         let only = self
@@ -118,7 +128,7 @@ impl Saved {
         if let Some(Witness { start, decisions, .. }) = &self.witness {
             let start = algorithm.read_all(start).map_err(Error::Input)?;
             if !decisions.is_empty() {
-                let arrived = |now: &[_]| algorithm.holds(&algorithm.specification().target, now);
+                let arrived = |now: &[_]| daemon.finds_target(algorithm, now);
                 Schedule::new(algorithm, decisions)?.follow(algorithm, daemon, &start, arrived)?;
             }
         }

@@ -1,7 +1,9 @@
 use std::{ops::Range, time::Duration};
 
 use restab_check::Witness;
-use restab_core::{Algorithm, Counterexample, Daemon, Failure, Limit, Schedule, Watch, in_order};
+use restab_core::{
+    Algorithm, Claim, Cost, Counterexample, Daemon, Failure, Limit, Schedule, Watch, in_order,
+};
 use restab_graph::Random;
 use restab_sim::{self as sim, MAX_RUNS, Recording, Run, Simulation, Summary};
 use serde::{Deserialize, Serialize};
@@ -57,6 +59,9 @@ impl Batch {
                 .transpose()
                 .map_err(unfit)?,
         };
+        if witness.is_some() && algorithm.specification().stable {
+            return Err(Error::Input("a saved daemon ends at a stable target, and a simulation cannot tell when it is there".into()));
+        }
         let chooses = !daemon.is_random();
         let schedule =
             witness.filter(|_| chooses).map(|witness| Schedule::new(algorithm, &witness.decisions));
@@ -99,13 +104,28 @@ pub struct Simulated {
     pub max_steps: u64,
     pub faults: Option<usize>,
     pub redraw: bool,
+    /// Whether the target is stable, so that a run's arrival there is itself an estimate.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stable: bool,
     #[serde(flatten)]
     pub summary: Summary,
+    /// Not for redrawn networks, whose bounds differ, or after faults.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<ClaimEstimate>,
     /// Only from [`Problem::record`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<Recording>,
     #[serde(skip)]
     pub samples: Vec<Run>,
+}
+
+/// A claim beside what the runs cost: the most if it binds each run, and else the mean.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ClaimEstimate {
+    pub claim: String,
+    pub bound: f64,
+    pub measured: f64,
+    pub of_each_run: bool,
 }
 
 /// What a search found. A verdict is false or unknown, and never true.
@@ -118,6 +138,8 @@ pub struct Searched {
     pub converges: Option<bool>,
     pub closure: Option<bool>,
     pub invariant: Option<bool>,
+    pub ensures: Option<bool>,
+    pub recurs: Option<bool>,
     pub counterexamples: Vec<Counterexample>,
     pub longest_run: sim::Longest,
 }
@@ -140,7 +162,7 @@ impl Problem {
             let parts = in_order(batch.runs as usize, |offset| {
                 let index = batch.first + offset as u64;
                 let problem = self.of_run(batch, index)?;
-                let built = builder(&problem.graph.network()?)?;
+                let built = builder.on(&problem.graph.network()?)?;
                 watch.advance(1)?;
                 batch.part(&built, index..index + 1, &watch.quiet())
             })?;
@@ -205,6 +227,8 @@ impl Problem {
             }),
             closure: refuted(|failure| matches!(failure, Failure::Closure)),
             invariant: refuted(|failure| matches!(failure, Failure::Invariant { .. })),
+            ensures: refuted(|failure| matches!(failure, Failure::Ensures { .. })),
+            recurs: refuted(|failure| matches!(failure, Failure::Recurrence { .. })),
             counterexamples: Vec::from_iter(hunt.counterexample),
             longest_run: hunt.longest,
         };
@@ -228,7 +252,33 @@ impl Problem {
         run: Option<Recording>,
     ) -> Answer<Simulated> {
         let (samples, sampler, starts) = part;
+        let (summary, specification) = (
+            Summary::new(&samples),
+            with_algorithm!(built, |algorithm| algorithm.specification().clone()),
+        );
+        let estimate = |claim: Claim| {
+            let sample = match claim.cost {
+                Cost::Steps => &summary.steps,
+                Cost::Moves => &summary.moves,
+                Cost::Rounds => &summary.rounds,
+            };
+            let (sample, of_each_run) =
+                (sample.as_ref()?, claim.binds_each_run && !built.daemon.is_random());
+            let measured = if of_each_run { sample.max as f64 } else { sample.mean };
+            Some(ClaimEstimate {
+                claim: claim.label,
+                bound: claim.bound.to_f64().value(),
+                measured,
+                of_each_run,
+            })
+        };
+        let claims = specification
+            .claims
+            .into_iter()
+            .filter(|_| !batch.redraw && batch.options.faults.is_none());
         let result = Simulated {
+            claims: claims.filter_map(estimate).collect(),
+            stable: specification.stable,
             daemon: built.daemon,
             sampler,
             starts: starts.to_owned(),
@@ -236,7 +286,7 @@ impl Problem {
             max_steps: batch.options.max_steps(built.network.nodes()),
             faults: batch.options.faults,
             redraw: batch.redraw,
-            summary: Summary::new(&samples),
+            summary,
             run,
             samples,
         };

@@ -14,19 +14,28 @@ macro_rules! embed {
 
 const BUILT_IN: &[(&str, &str)] = embed![
     "beauquier",
+    "bfs-tree",
     "coloring",
     "dijkstra",
+    "dijkstra-four-state",
+    "dijkstra-three-state",
     "dining",
     "dining-forever",
     "dining-original",
     "distances",
     "fair-token",
     "herman",
+    "hoepman",
+    "independent-set",
+    "leader",
+    "manne-matching",
     "matching",
+    "subtree-sizes",
     "token-mutex",
     "token-mutex-bounded",
     "token-mutex-sync",
     "token-mutex-weak",
+    "unison",
 ];
 
 /// The text of an algorithm, with where it came from.
@@ -126,6 +135,13 @@ impl Source {
     /// Whether its states can be enumerated, on a network that is small enough.
     pub fn is_finite(&self) -> bool {
         self.native.is_none_or(|native| native == Native::UniversalToken)
+    }
+
+    /// What a command calls it.
+    pub(crate) fn argument(&self) -> &str {
+        let is_built_in = built_in(self.name()) == Some(&self.text)
+            && self.path == format!("{}.stab", self.name());
+        if is_built_in { self.name() } else { &self.path }
     }
 
     /// An algorithm is named after its file.

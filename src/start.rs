@@ -9,7 +9,7 @@ const MARKS: [char; 4] = ['=', ':', '[', ']'];
 const QUOTES: [char; 2] = ['"', '\''];
 
 /// The values of each variable: one for each process, one for all, or none yet.
-type Columns<'a> = Vec<Vec<&'a str>>;
+type Columns = Vec<Vec<Value>>;
 
 /// Each variable gets a list with a value for each process, or one value for all.
 /// A JSON object of the same reads alike. After the word `graph`, they only fill in what the
@@ -28,7 +28,7 @@ pub(crate) fn parse<A: Algorithm>(algorithm: &A, text: &str) -> Result<Vec<A::St
                 format!("in the `init` of process {}, {cause}", network.name(p))
             })?;
             let of = |(index, name): (usize, &String)| match (&own[index][..], &common[index][..]) {
-                ([token], _) | (_, [token]) => Ok(value(token)),
+                ([value], _) | (_, [value]) => Ok(value.clone()),
                 (_, []) if rest.is_some() => Err(format!(
                     "`{name}` has no value at process {}; `graph {name}=VALUE` fills the gaps",
                     network.name(p)
@@ -36,7 +36,7 @@ pub(crate) fn parse<A: Algorithm>(algorithm: &A, text: &str) -> Result<Vec<A::St
                 (_, []) => Err(format!(
                     "`{name}` has no values; `{name}=VALUE` gives all processes the same"
                 )),
-                (_, list) => Ok(value(list[p])),
+                (_, list) => Ok(list[p].clone()),
             };
             algorithm
                 .read(p, &variables.iter().enumerate().map(of).collect::<Result<Valuation, _>>()?)
@@ -53,7 +53,7 @@ pub(crate) fn after_graph(text: &str) -> Option<&str> {
     text.trim_start().strip_prefix("graph").filter(|_| asks)
 }
 
-fn columns<'a>(text: &'a str, variables: &[String], n: usize) -> Result<Columns<'a>, String> {
+fn columns(text: &str, variables: &[String], n: usize) -> Result<Columns, String> {
     let mut columns = vec![Vec::new(); variables.len()];
     let mut tokens = tokens(text);
     while let Some(name) = tokens.next().map(unquoted) {
@@ -73,11 +73,7 @@ fn columns<'a>(text: &'a str, variables: &[String], n: usize) -> Result<Columns<
             });
         };
         let listed = first == "[";
-        let values: Vec<_> = if listed {
-            tokens.by_ref().take_while(|&token| token != "]").collect()
-        } else {
-            vec![first]
-        };
+        let values = if listed { list(&mut tokens)? } else { vec![value(first)] };
         if listed && values.len() != n {
             return Err(format!("`{name}` has {} values for {n} processes", values.len()));
         }
@@ -86,6 +82,23 @@ fn columns<'a>(text: &'a str, variables: &[String], n: usize) -> Result<Columns<
         }
     }
     Ok(columns)
+}
+
+/// After its opening bracket. An item may be a list itself, for an array.
+fn list<'a>(tokens: &mut impl Iterator<Item = &'a str>) -> Result<Vec<Value>, String> {
+    let (mut items, mut inner) = (Vec::new(), None::<Vec<Value>>);
+    for token in tokens {
+        match (token, &mut inner) {
+            ("[", None) => inner = Some(Vec::new()),
+            ("[", Some(_)) => {
+                return Err("a list holds values, or lists of values, and no more".into());
+            }
+            ("]", None) => return Ok(items),
+            ("]", Some(_)) => items.push(inner.take().into()),
+            (_, inner) => inner.as_mut().unwrap_or(&mut items).push(value(token)),
+        }
+    }
+    Err("a `[` has no `]`".into())
 }
 
 fn parts(c: char) -> bool {

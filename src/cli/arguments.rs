@@ -11,8 +11,8 @@ use clap::Args;
 use restab_core::Daemon;
 use restab_graph::Disconnected;
 
-use super::console::notice;
-use crate::{Error, Graph, Problem, Scope, Source, files, start::after_graph};
+use super::{console::notice, landmarks::Landmarks};
+use crate::{Error, Graph, Problem, Scope, Source, Varied, files, start::after_graph};
 
 #[derive(Args)]
 pub(super) struct Subject {
@@ -28,6 +28,9 @@ pub(super) struct Subject {
     #[command(flatten)]
     reading: Reading,
 
+    #[command(flatten)]
+    landmarks: Landmarks,
+
     /// central, distributed, synchronous, locally-central, bounded:K, fair-central,
     /// fair-distributed, random-central or random-distributed [default: the algorithm's own]
     #[arg(long, short)]
@@ -40,8 +43,17 @@ pub(super) struct Subject {
 
 impl Subject {
     pub fn problem(&self) -> Result<Problem, Error> {
-        let problem = Problem::new(Source::find(&self.algorithm)?, self.reading.find(&self.graph)?);
-        Ok(Problem { daemon: self.daemon, parameters: self.parameters.clone(), ..problem })
+        self.landmarks.refuse_all()?;
+        Ok(self.varied_problem()?.0)
+    }
+
+    pub fn varied_problem(&self) -> Result<(Problem, Varied), Error> {
+        let (source, graph) = (Source::find(&self.algorithm)?, self.reading.find(&self.graph)?);
+        let problem = Problem::new(source, self.landmarks.on(&graph)?);
+        Ok((
+            Problem { daemon: self.daemon, parameters: self.parameters.clone(), ..problem },
+            self.landmarks.varied(),
+        ))
     }
 }
 

@@ -6,9 +6,9 @@ use restab_core::Cost;
 
 use super::{
     arguments::{Lemma, Subject, count, duration, fresh_seed, note_unused_values, size, start},
-    console::{Console, Status, save},
+    console::{Console, Status, save, warn},
 };
-use crate::{Error, Saved, Source, files, text};
+use crate::{Error, Problem, Saved, Source, Varied, files, text};
 
 #[derive(Args)]
 pub(super) struct Check {
@@ -105,32 +105,79 @@ impl Check {
     }
 
     pub fn run(&self, console: &Console) -> Result<Status, Error> {
-        let mut problem = self.lemma.on(self.subject.problem()?);
+        let (problem, varied) = match self.search {
+            Some(_) => (self.subject.problem()?, Varied::default()),
+            None => self.subject.varied_problem()?,
+        };
+        let mut problem = self.lemma.on(problem);
         problem.scope.init.clone_from(&self.init);
         note_unused_values(&problem.graph, self.init.as_deref());
         self.witness.iter().try_for_each(|path| files::probe(path))?;
-        let (status, saved) = if let Some(time) = self.search {
-            let answer = console.watched(|watch| {
-                problem.search(time, self.seed.unwrap_or_else(fresh_seed), watch)
-            })?;
-            console.print(&answer, text::search)?;
-            let (found, mut saved) =
-                (answer.result.counterexamples, Saved::new(&problem, answer.result.daemon));
-            saved.run = found.is_empty().then_some(answer.result.longest_run.trace);
-            saved.counterexamples = found;
-            (if saved.run.is_some() { Status::Limit } else { Status::Fails }, saved)
-        } else {
-            let mut options = self.settings.options();
-            options.witness = self.witness.is_some();
-            let answer = console.watched(|watch| problem.check(&options, watch))?;
-            console.print(&answer, text::check)?;
-            let (status, mut saved) =
-                (Status::of(answer.result.holds()), Saved::new(&problem, answer.result.daemon));
-            (saved.counterexamples, saved.witness) =
-                (answer.result.counterexamples, answer.result.witness);
-            (status, saved)
+        let (status, saved) = match self.search {
+            Some(time) => self.search(&problem, time, console)?,
+            None if problem.graph.count() == 1 && varied == Varied::default() => {
+                self.check(&problem, console)?
+            }
+            None => self.survey(&problem, varied, console)?,
         };
-        self.witness.iter().try_for_each(|path| save(path, saved.to_json().as_bytes()))?;
+        if let (Some(path), Some(saved)) = (&self.witness, saved) {
+            save(path, saved.to_json().as_bytes())?;
+        }
         Ok(status)
+    }
+
+    fn options(&self) -> Options {
+        let mut options = self.settings.options();
+        options.witness = self.witness.is_some();
+        options
+    }
+
+    fn check(
+        &self,
+        problem: &Problem,
+        console: &Console,
+    ) -> Result<(Status, Option<Saved>), Error> {
+        let answer = console.watched(|watch| problem.check(&self.options(), watch))?;
+        console.print(&answer, text::check)?;
+        warn(&answer.result.warnings);
+        Ok((Status::of(answer.result.holds()), Some(Saved::of_check(problem, answer.result))))
+    }
+
+    fn survey(
+        &self,
+        problem: &Problem,
+        varied: Varied,
+        console: &Console,
+    ) -> Result<(Status, Option<Saved>), Error> {
+        let survey =
+            console.watched(|watch| problem.survey(varied, &self.settings.options(), watch))?;
+        console.print(&survey, text::survey)?;
+        warn(&survey.warnings);
+        let shown = survey
+            .failure
+            .or(survey.worst_instance)
+            .and_then(|case| case.problem)
+            .filter(|_| self.witness.is_some());
+        let again = |problem: Problem| {
+            let answer = console.watched(|watch| problem.check(&self.options(), watch))?;
+            Ok::<_, Error>(Saved::of_check(&problem, answer.result))
+        };
+        Ok((survey.holds.map_or(Status::Limit, Status::of), shown.map(again).transpose()?))
+    }
+
+    fn search(
+        &self,
+        problem: &Problem,
+        time: Duration,
+        console: &Console,
+    ) -> Result<(Status, Option<Saved>), Error> {
+        let answer = console
+            .watched(|watch| problem.search(time, self.seed.unwrap_or_else(fresh_seed), watch))?;
+        console.print(&answer, text::search)?;
+        let (found, mut saved) =
+            (answer.result.counterexamples, Saved::new(problem, answer.result.daemon));
+        saved.run = found.is_empty().then_some(answer.result.longest_run.trace);
+        saved.counterexamples = found;
+        Ok((if saved.run.is_some() { Status::Limit } else { Status::Fails }, Some(saved)))
     }
 }

@@ -8,6 +8,7 @@ use std::{
 };
 
 use clap::Args;
+use restab_check::Warning;
 use restab_core::{Limit, Watch};
 use serde::Serialize;
 
@@ -114,6 +115,12 @@ impl Console {
 
 pub(super) fn notice(text: &str) {
     _ = writeln!(anstream::stderr(), "{}: {text}", text::styled(text::STRONG, "note"));
+}
+
+pub(super) fn warn(warnings: &[Warning]) {
+    for warning in warnings {
+        _ = writeln!(anstream::stderr(), "{}: {warning}", text::styled(text::STRONG, "warning"));
+    }
 }
 
 /// `advice` says what to try if a limit was reached.

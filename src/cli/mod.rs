@@ -7,6 +7,7 @@ mod cluster;
 mod console;
 mod export;
 mod interactive;
+mod landmarks;
 #[cfg(unix)]
 mod lock;
 #[cfg(unix)]

@@ -7,6 +7,7 @@ use restab_symmetry::Unfolding;
 use super::{
     arguments::{Reading, duration, print_notices},
     console::{Console, Status, notice, save},
+    landmarks::Landmarks,
 };
 use crate::{Error, Graph, Symmetries, files, text};
 
@@ -17,6 +18,9 @@ pub(super) struct Symmetry {
 
     #[command(flatten)]
     reading: Reading,
+
+    #[command(flatten)]
+    landmarks: Landmarks,
 
     /// Search each network for this long, and then give bounds and exit status 3
     #[arg(long, value_name = "TIME", value_parser = duration, default_value = "10s")]
@@ -41,13 +45,14 @@ pub(super) struct Symmetry {
 
 impl Symmetry {
     pub fn run(&self, console: &Console) -> Result<Status, Error> {
-        let graph = console.watched(|_| self.reading.find(&self.graph))?;
+        self.landmarks.refuse_all()?;
+        let graph = console.watched(|_| self.landmarks.on(&self.reading.find(&self.graph)?))?;
         if graph.count() != 1 && self.view.is_none() && self.witness.is_none() {
             return console.watched(|watch| self.survey(&graph, console, watch));
         }
         let network = graph.network()?;
         if let Some(name) = &self.view {
-            let p = (0..network.nodes()).find(|&p| network.names().raw(p) == **name);
+            let p = network.node(name);
             let unknown = || Error::Input(format!("{graph} has no node `{}`", name.escape_debug()));
             let view = Unfolding::new(&network, p.ok_or_else(unknown)?, self.depth)?;
             console.print(&view, |view| text::view(view, network.names()))?;

@@ -63,7 +63,7 @@ impl Deployment {
         let objection = match &built.form {
             _ if self.is_proved() => None,
             Form::Rules(instance) => self.check(&instance.roomy())?,
-            Form::Token(layer) => self.check(layer)?,
+            Form::Token(layer) => self.check(&**layer)?,
             Form::Universal(_) => Some(Objection::Doubt(format!(
                 "under the {daemon} daemon, its colors may settle in a tie after a fault"
             ))),
@@ -136,6 +136,9 @@ fn misfit(algorithm: &impl Algorithm, daemon: Daemon) -> Option<String> {
     Some(match specification.critical {
         None => "it declares no `critical`".into(),
         _ if specification.kind == Target::Goal => "its runs end at a `goal`".into(),
+        _ if specification.stable => {
+            "its target is `stable`, which no node can tell that it is in".into()
+        }
         _ if !daemon.tolerates_delay() => format!(
             "a command delays its holder for any time, which the {daemon} daemon does not allow"
         ),

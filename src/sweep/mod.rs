@@ -45,6 +45,8 @@ impl Task {
                     "converges",
                     "closure",
                     "invariant",
+                    "ensures",
+                    "recurs",
                     "potential",
                     "exclusion",
                     "starvation_free",

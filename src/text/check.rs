@@ -1,4 +1,4 @@
-use restab_check::{Best, Boundedness, Interval, LocalConvergence, Report};
+use restab_check::{Best, Boundedness, ClaimVerdict, Interval, LocalConvergence, Report};
 use restab_core::Target;
 
 use super::{BAD, GOOD, STRONG, counted, counterexample, run, significant, styled, subject, table};
@@ -21,6 +21,8 @@ pub(crate) fn check(Answer { setting, result: report }: &Answer<Report>) -> Stri
     let verdicts = [
         ("closure", report.closure),
         ("invariant", report.invariant),
+        ("ensures", report.ensures),
+        ("recurs", report.recurs),
         ("potential", report.potential),
         ("exclusion", report.exclusion),
         ("no starvation", report.starvation_free),
@@ -30,13 +32,20 @@ pub(crate) fn check(Answer { setting, result: report }: &Answer<Report>) -> Stri
     }
     costs(report, &mut row);
     service(report, &mut row);
+    for ClaimVerdict { claim, holds, bound, worst, slack, .. } in &report.claims {
+        let bound = bound.exact.clone().unwrap_or_default();
+        let figures = match holds {
+            true => format!("its slack is {}", or_unbounded(slack)),
+            false => format!("the bound is {bound}, and the worst is {}", or_unbounded(worst)),
+        };
+        row("claim", format!("{claim} {}: {figures}", verdict(*holds)));
+    }
+    let size = |(bits, states): (u32, u32)| {
+        format!("{}, for {}", counted(bits.into(), "bit"), counted(states.into(), "state"))
+    };
     row(
         "state per process",
-        format!(
-            "{}, for {}",
-            counted(report.bits_per_process.into(), "bit"),
-            counted(report.local_states.into(), "state")
-        ),
+        report.bits_per_process.zip(report.local_states).map_or("unbounded".to_owned(), size),
     );
     let reduction = match report.symmetries {
         1 => String::new(),
@@ -44,15 +53,31 @@ pub(crate) fn check(Answer { setting, result: report }: &Answer<Report>) -> Stri
     };
     row("explored", counted(report.states as u64, "configuration") + &reduction);
 
-    let headline =
-        format!("{} {} under the {} daemon.", subject(setting), conclusion(report), report.daemon);
+    let headline = format!(
+        "{} {} under the {} daemon{}.",
+        subject(setting),
+        conclusion(report),
+        report.daemon,
+        one_choice(&setting.reads)
+    );
     let mut parts = vec![styled(STRONG, &headline) + "\n", table(&rows)];
     parts.extend(report.local_convergence.iter().map(curve));
     parts.extend(report.counterexamples.iter().map(|found| counterexample(&setting.names, found)));
     parts.join("\n")
 }
 
-fn or_unbounded(value: &Option<Interval>) -> String {
+/// What a headline says of an algorithm that reads these.
+pub(super) fn one_choice(reads: &[String]) -> String {
+    if reads.is_empty() { String::new() } else { format!(", for one choice of {}", and(reads)) }
+}
+
+/// `a, b and c`.
+pub(super) fn and(words: &[impl AsRef<str>]) -> String {
+    let list = Vec::from_iter(words.iter().map(AsRef::as_ref)).join(", ");
+    list.rsplit_once(", ").map_or(list.clone(), |(others, last)| format!("{others} and {last}"))
+}
+
+pub(super) fn or_unbounded(value: &Option<Interval>) -> String {
     value.as_ref().map_or_else(|| "unbounded".to_owned(), interval)
 }
 
@@ -131,10 +156,17 @@ fn conclusion(report: &Report) -> String {
         _ if !report.converges => return "does not converge".to_owned(),
         _ if report.closure == Some(false) => return "converges but is not closed".to_owned(),
         _ if report.invariant == Some(false) => return "breaks an invariant".to_owned(),
+        _ if report.ensures == Some(false) => return "converges to a wrong result".to_owned(),
+        _ if report.recurs == Some(false) => {
+            return "converges but can stop making progress".to_owned();
+        }
         _ if report.exclusion == Some(false) => return "breaks mutual exclusion".to_owned(),
         _ if report.starvation_free == Some(false) => return "can starve a process".to_owned(),
         _ if report.potential == Some(false) => {
             return "converges, but not by its potential,".to_owned();
+        }
+        _ if report.claims.iter().any(|claim| !claim.holds) => {
+            return "converges, but not as fast as claimed,".to_owned();
         }
         _ if report.self_stabilizing => "is self-stabilizing",
         Target::Goal => "reaches its goal",

@@ -12,6 +12,34 @@ pub(super) fn counterexample(
     let mut schedule = String::new();
     let (title, story) = match failure {
         Failure::Invariant { invariant } => ("Invariant", format!("{this} breaks `{invariant}`.")),
+        Failure::Ensures { ensures } => {
+            ("Ensures", format!("{this} is in the target, but breaks `{ensures}`."))
+        }
+        Failure::Claim { claim, sure: true } => ("Claim", format!("This run breaks `{claim}`.")),
+        Failure::Claim { claim, sure: false } => {
+            ("Claim", format!("From this start, the worst expected cost breaks `{claim}`."))
+        }
+        Failure::Recurrence { recurs, loop_start: None, .. } => (
+            "Recurs",
+            format!(
+                "{this} is legitimate, and no process is enabled, so none fires `{recurs}` again."
+            ),
+        ),
+        Failure::Recurrence { recurs, process, loop_start: Some(loop_start), trap } => {
+            let process = names.get(*process);
+            schedule = staying(
+                names,
+                trap,
+                &format!("away from `{recurs}` at process {process}"),
+                &trace.variables,
+            );
+            (
+                "Recurs",
+                format!(
+                    "Step {steps} is back at step {loop_start}, and process {process} does not fire `{recurs}` between them."
+                ),
+            )
+        }
         Failure::Closure => {
             ("Closure", "The last step leaves the legitimate configurations.".to_owned())
         }

@@ -8,6 +8,7 @@ mod counterexample;
 mod replay;
 mod run;
 mod simulate;
+mod survey;
 mod sweep;
 mod symmetry;
 
@@ -21,6 +22,7 @@ pub(crate) use replay::replay;
 use restab_core::text;
 use restab_graph::Printable;
 pub(crate) use simulate::{search, simulation, situation};
+pub(crate) use survey::survey;
 pub(crate) use sweep::{SweepTable, fit};
 pub(crate) use symmetry::{SymmetryTally, symmetry, symmetry_line, view};
 use unicode_width::UnicodeWidthStr;

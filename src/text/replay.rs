@@ -8,7 +8,8 @@ pub(crate) fn replay(Answer { setting, result }: &Answer<Replayed>) -> String {
     let mut parts = vec![styled(STRONG, &headline) + "\n"];
     if let Some(recording) = &result.run {
         let steps = counted(recording.trace.steps.len() as u64, "step");
-        let place = if result.at_target == Some(true) { "in" } else { "outside" };
+        let place =
+            result.at_target.map_or("in or near", |inside| if inside { "in" } else { "outside" });
         let trace = run::trace(names, &recording.trace, &recording.round_ends, true);
         parts.push(format!("A run of {steps}, which ends {place} the target:\n\n{trace}"));
     }

@@ -2,7 +2,7 @@ use restab_core::{Action, Algorithm};
 use restab_sim::{Sample, ServiceSummary, Session};
 
 use super::{BAD, GOOD, STRONG, counted, counterexample, run, significant, styled, subject, table};
-use crate::{Answer, Searched, Simulated, start::token};
+use crate::{Answer, ClaimEstimate, Searched, Simulated, start::token};
 
 pub(crate) fn simulation(Answer { setting, result }: &Answer<Simulated>) -> String {
     let Simulated { daemon, seed, summary, .. } = result;
@@ -21,9 +21,23 @@ pub(crate) fn simulation(Answer { setting, result }: &Answer<Simulated>) -> Stri
         ("faults", format!("{} corrupted after converging", counted(faults as u64, "state")))
     }));
     let cut_off = format!("at {}, and left out of the figures", counted(result.max_steps, "step"));
+    let broke =
+        format!("broke a promise, first `{}`", summary.broken.as_deref().unwrap_or_default());
+    facts.extend(result.stable.then(|| {
+        (
+            "stable",
+            "costs are up to the last arrival, after which each run stayed for 100 rounds or more"
+                .to_owned(),
+        )
+    }));
+    for ClaimEstimate { claim, bound, measured, of_each_run } in &result.claims {
+        let [bound, measured] = [bound, measured].map(|value| significant(*value, 5));
+        let what = if *of_each_run { "the longest run" } else { "the mean" };
+        facts.push(("claim", format!("{claim}, which is {bound}; {what} takes {measured}")));
+    }
     for (name, count, what) in [
         ("deadlock", summary.deadlocked, "stuck before the target"),
-        ("invariant", summary.violations, "broke one"),
+        ("violation", summary.violations, &broke),
         ("cut off", summary.cut_off, &cut_off),
     ] {
         facts.extend(
@@ -148,9 +162,9 @@ pub(crate) fn situation<A: Algorithm>(
     let (cost, mut notes) = (session.cost(), Vec::new());
     notes.extend(session.at_target().then(|| styled(GOOD, "In the target.")));
     notes.extend(
-        session.violation().map(|broken| {
-            styled(BAD, &format!("Step {} broke `{}`.", broken.step, broken.invariant))
-        }),
+        session
+            .violation()
+            .map(|broken| styled(BAD, &format!("Step {} broke `{}`.", broken.step, broken.broken))),
     );
     notes.extend(choices.is_empty().then(|| "The run is over.".to_owned()));
     let mut rows = vec![

@@ -35,7 +35,6 @@ fn bad_files_are_refused_with_advice() {
     let folder = folder();
     folder.write("bad.dot", "graph {\n a -> b }").write("two.txt", "here there\na b\nb c\nc b\n");
     for (graph, cause) in [
-        ("many.g6", "holds 3 graphs; pick one, from `many.g6#1`"),
         ("many.g6#0", "numbered from 1 to 3"),
         ("ring.dot#2", "numbered from 1 to 1"),
         ("bad.dot", "bad.dot:2: expected `--`"),
@@ -45,6 +44,9 @@ fn bad_files_are_refused_with_advice() {
     ] {
         folder.run(&format!("check coloring -g {graph}")).refused(2, cause);
     }
+    folder
+        .run("simulate coloring -g many.g6")
+        .refused(2, "holds 3 graphs; pick one, from `many.g6#1`");
     folder.run("simulate coloring -g ring.dot --redraw").refused(2, "not a random family");
 
     for command in ["check", "simulate", "export", "sweep check"] {

@@ -178,7 +178,16 @@ fn built_in_algorithms_agree_with_the_reference() {
             "beauquier" | "dijkstra" | "token-mutex-sync" | "token-mutex-weak" | "fair-token" => {
                 "ring:3"
             }
-            "matching" | "distances" | "coloring" => "path:3",
+            "dijkstra-three-state" => "ring:4",
+            "hoepman" => "ring:3",
+            "matching"
+            | "distances"
+            | "coloring"
+            | "dijkstra-four-state"
+            | "bfs-tree"
+            | "independent-set"
+            | "manne-matching"
+            | "unison" => "path:3",
             _ => "ring:2",
         };
         let mut problem = Problem::new(source, graph);

@@ -37,7 +37,12 @@ pub fn confirm(
             );
         }
         Failure::Closure => assert!(target(&run[run.len() - 2]) && !target(last)),
-        Failure::Potential | Failure::Exclusion | Failure::Starvation { .. } => {
+        Failure::Potential
+        | Failure::Exclusion
+        | Failure::Starvation { .. }
+        | Failure::Ensures { .. }
+        | Failure::Claim { .. }
+        | Failure::Recurrence { .. } => {
             Counterexample { failure: failure.clone(), trace: trace.clone() }
                 .confirm(algorithm, daemon)
                 .unwrap();

@@ -16,16 +16,8 @@ impl<'a> Budget<'a> {
         Self { watch, limit: limit.map_or_else(OnceLock::new, OnceLock::from) }
     }
 
-    /// By default, four fifths of what the machine and the container have left.
     pub fn limit(&self) -> u64 {
-        *self.limit.get_or_init(|| {
-            // Only on a system that cannot be asked.
-            let Ok(mut system) = sysinfo::System::new() else { return 1 << 30 };
-            system.refresh_memory();
-            let container =
-                system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
-            resident() + system.available_memory().min(container.unwrap_or(u64::MAX)) / 5 * 4
-        })
+        *self.limit.get_or_init(default_memory)
     }
 
     /// Fails unless so many more bytes fit.
@@ -37,6 +29,16 @@ impl<'a> Budget<'a> {
         }
         Err(Limit::TooLarge(format!("the memory limit of {} is reached", ByteSize(self.limit()))))
     }
+}
+
+/// The most that a check lets the process hold: four fifths of what the machine and the container have left.
+pub fn default_memory() -> u64 {
+    // Only on a system that cannot be asked.
+    let Ok(mut system) = sysinfo::System::new() else { return 1 << 30 };
+    system.refresh_memory();
+    let container =
+        system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
+    resident() + system.available_memory().min(container.unwrap_or(u64::MAX)) / 5 * 4
 }
 
 fn resident() -> u64 {

@@ -1,10 +1,13 @@
 //! The stages of a check, from a model to a report.
 
-use restab_core::{Daemon, Failure, Limit, Target};
+use restab_core::{Daemon, Failure, Limit, Specification, Target};
 
 use crate::{
-    Best, Cost, Error, Options, Report, Use,
-    analysis::{boundedness::boundedness, horizon::local_convergence, potential, service::Service},
+    Best, ClaimVerdict, Cost, Error, Options, Report, Use,
+    analysis::{
+        boundedness::boundedness, claims, ensures, horizon::local_convergence, potential,
+        recurrence, service::Service, vacuity,
+    },
     budget::Budget,
     counterexample::Lifter,
     explicit::{self, expectation::expected},
@@ -37,6 +40,56 @@ pub(crate) fn run(
             return refuse("the synchronous daemon or a random one");
         }
     }
+    if specification.stable && matches!(daemon, Daemon::Bounded(1..)) {
+        let cause = format!(
+            "what is stable under the {daemon} daemon depends on the past, so it is no set of configurations"
+        );
+        return Err(Error::Options(cause));
+    }
+    if specification.recurs.len() > Specification::MAX_RECURS {
+        return Err(Error::Options(format!(
+            "an algorithm has at most {} `recurs`",
+            Specification::MAX_RECURS
+        )));
+    }
+    let mut report = run_for_cost(model, daemon, options, budget)?;
+    // What a state remembers depends on the cost, so each other cost that is claimed has a check of its own.
+    for cost in
+        [Cost::Steps, Cost::Moves, Cost::Rounds].into_iter().filter(|&cost| cost != options.cost)
+    {
+        let claims = specification.claims.iter().filter(|claim| claim.cost == cost);
+        if !report.converges {
+            report.claims.extend(claims.map(|claim| ClaimVerdict::new(claim, None)));
+        } else if claims.count() > 0 {
+            let options = Options {
+                cost,
+                exact: options.exact,
+                symmetry: options.symmetry,
+                only_claims: true,
+                ..Options::default()
+            };
+            let Report { claims, counterexamples, .. } =
+                run_for_cost(model, daemon, &options, budget)?;
+            report.claims.extend(claims);
+            report.counterexamples.extend(
+                counterexamples
+                    .into_iter()
+                    .filter(|found| matches!(found.failure, Failure::Claim { .. })),
+            );
+        }
+    }
+    report.claims.sort_by_key(|verdict| {
+        specification.claims.iter().position(|claim| claim.label == verdict.claim)
+    });
+    Ok(report)
+}
+
+fn run_for_cost(
+    model: &Model,
+    daemon: Daemon,
+    options: &Options,
+    budget: &Budget,
+) -> Result<Report, Error> {
     // Where nobody is ever passed over, every step is a round.
     let everyone = matches!(daemon, Daemon::Synchronous | Daemon::Bounded(0));
     let engine_daemon = if everyone { Daemon::Synchronous } else { daemon };
@@ -124,9 +177,20 @@ fn analyze<C: Code>(
         Lifter { space, index: &index, arena: findings.stored.as_ref().map(|stored| &stored.0) };
     let start = |solution: &Solution| model.show_all(&space.digits(lifter.start(solution.start)));
 
+    let (in_full, mut warnings) = (!options.only_claims, Vec::new());
+    if in_full {
+        if !specification.ensures.is_empty() {
+            counterexamples.extend(ensures::refute(&lifter, &findings.target)?);
+        }
+        for set in 0..specification.recurs.len() {
+            counterexamples.extend(recurrence::refute(&lifter, &findings.target, set)?);
+        }
+        warnings = vacuity::warnings(space, &index, &findings.target)?;
+    }
+    let claims = claims::judge(&lifter, &findings, options.cost, &mut counterexamples)?;
     let (mut best, mut local) = (None, None);
     if let Some((arena, components)) = &findings.stored {
-        if model.has_potential {
+        if model.has_potential && in_full {
             counterexamples.extend(potential::refute(&lifter, arena, components)?);
         }
         if options.best {
@@ -144,7 +208,8 @@ fn analyze<C: Code>(
             .map(|steps| local_convergence(arena, components, steps, options.exact, budget))
             .transpose()?;
     }
-    let critical = specification.critical.filter(|_| specification.kind == Target::Legitimate);
+    let critical =
+        specification.critical.filter(|_| specification.kind == Target::Legitimate && in_full);
     let (mut service_steps, mut mean_service) = (None, None);
     if let Some(term) = critical {
         let service = Service::new(&lifter, &findings.target, term)?;
@@ -159,8 +224,10 @@ fn analyze<C: Code>(
     };
     let closure =
         holds(specification.kind == Target::Legitimate, |failure| *failure == Failure::Closure);
-    let (worst, local_states) =
-        (findings.worst.as_ref(), model.sizes.iter().copied().max().unwrap_or(1));
+    let (worst, local_states) = (
+        findings.worst.as_ref(),
+        model.sizes.iter().copied().max().filter(|_| !model.is_truncated),
+    );
     Ok(Report {
         daemon: space.daemon,
         target: specification.kind,
@@ -173,6 +240,13 @@ fn analyze<C: Code>(
         invariant: holds(!specification.invariants.is_empty(), |failure| {
             matches!(failure, Failure::Invariant { .. })
         }),
+        ensures: holds(!specification.ensures.is_empty(), |failure| {
+            matches!(failure, Failure::Ensures { .. })
+        }),
+        recurs: holds(!specification.recurs.is_empty(), |failure| {
+            matches!(failure, Failure::Recurrence { .. })
+        }),
+        claims,
         potential: holds(model.has_potential, |failure| *failure == Failure::Potential),
         exclusion: holds(critical.is_some(), |failure| *failure == Failure::Exclusion),
         starvation_free: holds(critical.is_some(), |failure| {
@@ -193,7 +267,8 @@ fn analyze<C: Code>(
             .then(|| boundedness(space, &index, &findings.target))
             .transpose()?,
         local_states,
-        bits_per_process: local_states.next_power_of_two().ilog2(),
+        bits_per_process: local_states.map(|states| states.next_power_of_two().ilog2()),
+        warnings,
         witness: worst
             .filter(|_| options.witness)
             .map(|worst| lifter.witness(&findings, worst, options.cost))

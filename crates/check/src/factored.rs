@@ -200,7 +200,10 @@ fn build<C: Code>(
             stepper.load(space, code);
             space.orbit(&stepper.digits).for_each(|image| states[image.as_index()] = state);
             let reached = stepper.tables.holds(&model.specification.target, &stepper.digits)?;
-            violation = violation.or(stepper.tables.violated(&stepper.digits)?.map(|_| state));
+            violation = violation.or(stepper
+                .tables
+                .broken(&space.model.specification.invariants, &stepper.digits)?
+                .map(|_| state));
             target.push(reached);
             stepper.movers.clear();
             if !reached || model.specification.kind == Target::Legitimate {

@@ -24,10 +24,13 @@ mod symmetry;
 mod tables;
 
 pub use analysis::strategy::steps_under;
+pub use budget::default_memory;
 pub use interval::Interval;
 pub use model::admit;
 pub use options::{Options, Use};
-pub use report::{Best, Boundedness, LocalConvergence, MeanService, Report, Witness};
+pub use report::{
+    Best, Boundedness, ClaimVerdict, LocalConvergence, MeanService, Report, Warning, Witness,
+};
 use restab_core::{Cost, Daemon, Fault, Finite, Limit, Watch};
 
 use crate::{budget::Budget, model::Model};

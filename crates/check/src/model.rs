@@ -36,6 +36,7 @@ pub(crate) struct Model<'a> {
     pub sizes: Vec<Digit>,
     /// The only start, if one is given.
     pub start: Option<Vec<Digit>>,
+    pub is_truncated: bool,
     pub has_potential: bool,
     /// Whether the potential is the caller's code.
     pub has_measure: bool,
@@ -69,6 +70,7 @@ impl<'a> Model<'a> {
             sizes: domains.iter().enumerate().map(size).collect::<Result<_, _>>()?,
             domains,
             start: None,
+            is_truncated: algorithm.is_truncated(),
             has_potential: checker.measure.is_some()
                 || !algorithm.specification().potential.is_empty(),
             has_measure: checker.measure.is_some(),

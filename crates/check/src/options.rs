@@ -24,6 +24,9 @@ pub struct Options {
     pub factoring: Use,
     /// The most bytes that the process may hold. By default, a safe share of what is free.
     pub memory: Option<u64>,
+    /// Leave out the analyses that the claims about the cost do not need.
+    #[serde(skip)]
+    pub(crate) only_claims: bool,
 }
 
 /// When to use a technique that changes the time but not the answer.

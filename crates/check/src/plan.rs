@@ -31,8 +31,12 @@ pub(crate) fn plan<C: Code>(
     let transitions = orbits * estimate.transitions;
     let stored = orbits * (27 + size_of::<C>()) as f64 + 4.0 * transitions;
     let fits = |bytes: f64| bytes < 1e5 || bytes < space.budget.limit() as f64;
-    let needs_arena =
-        options.exact || options.best || options.within.is_some() || space.model.has_potential;
+    let needs_arena = options.exact
+        || options.best
+        || options.within.is_some()
+        || space.model.has_potential
+        || space.model.specification.stable
+        || !space.model.specification.claims.is_empty();
     let factor = space.daemon == Daemon::Synchronous
         && space.cost == Cost::Steps
         && space.given.is_none()

@@ -1,6 +1,8 @@
 //! The results of a check, as plain data.
 
-use restab_core::{Counterexample, Daemon, Decision, Target, Valuation};
+use std::fmt;
+
+use restab_core::{Claim, Counterexample, Daemon, Decision, Target, Valuation};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -27,6 +29,9 @@ pub struct Report {
     pub deadlock: bool,
     pub closure: Option<bool>,
     pub invariant: Option<bool>,
+    pub ensures: Option<bool>,
+    pub recurs: Option<bool>,
+    pub claims: Vec<ClaimVerdict>,
     pub potential: Option<bool>,
     pub exclusion: Option<bool>,
     pub starvation_free: Option<bool>,
@@ -52,9 +57,10 @@ pub struct Report {
     pub local_convergence: Option<LocalConvergence>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub boundedness: Option<Boundedness>,
-    /// The most that one process has, and the bits that those take.
-    pub local_states: u32,
-    pub bits_per_process: u32,
+    /// The most that one process has, and the bits that those take. `None` if a number is unbounded.
+    pub local_states: Option<u32>,
+    pub bits_per_process: Option<u32>,
+    pub warnings: Vec<Warning>,
     pub counterexamples: Vec<Counterexample>,
     /// Only where [`Options::witness`](crate::Options::witness) asks for it.
     #[serde(skip)]
@@ -69,6 +75,59 @@ impl Report {
     /// Whether every verdict is true.
     pub fn holds(&self) -> bool {
         self.counterexamples.is_empty()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ClaimVerdict {
+    pub claim: String,
+    pub holds: bool,
+    pub bound: Interval,
+    /// Both are `None` if the cost is unbounded. The slack is the bound less the worst cost.
+    pub worst: Option<Interval>,
+    pub slack: Option<Interval>,
+}
+
+impl ClaimVerdict {
+    /// `worst` must not straddle the bound.
+    pub(crate) fn new(claim: &Claim, worst: Option<Interval>) -> Self {
+        let slack = worst.as_ref().map(|worst| {
+            let [most, least] = worst.ends().map(|end| Interval::exactly(&(&claim.bound - end)));
+            if most == least { most } else { Interval::between(least.lower, most.upper) }
+        });
+        let holds = worst.as_ref().is_some_and(|worst| worst.ends()[1] <= claim.bound);
+        Self {
+            claim: claim.label.clone(),
+            holds,
+            bound: Interval::exactly(&claim.bound),
+            worst,
+            slack,
+        }
+    }
+}
+
+/// A sign that a verdict says less than it seems to.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Warning {
+    EmptyTarget,
+    FullTarget,
+    NeverEnabled { rule: String },
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::EmptyTarget => f.write_str(
+                "the target is empty: no run ever comes to it, so nothing is checked there",
+            ),
+            Self::FullTarget => f.write_str(
+                "the target holds everywhere that a run can be, so convergence is vacuous",
+            ),
+            Self::NeverEnabled { rule } => write!(f, "the rule `{rule}` is never enabled"),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
-use restab_core::{Fraction, Predicate, Reach};
+use restab_core::{Fraction, Invariant, Predicate, Reach};
 
 use crate::{
     Error,
@@ -105,7 +105,12 @@ pub(crate) struct Offer {
     /// Where its outcomes are among [`Tables::outcomes`].
     pub start: u32,
     pub len: u32,
+    /// A bit for each set of `recurs` that has its rule.
+    pub marks: u8,
 }
+
+/// In a menu, the marks stand above the count of the outcomes.
+const MARKS_SHIFT: u32 = 24;
 
 /// One thread's view of the algorithm.
 pub(crate) struct Tables<'a> {
@@ -177,7 +182,15 @@ impl<'a> Tables<'a> {
                 self.budget
                     .reserve(2 * size_of::<Fraction>() * std::mem::take(&mut self.unbudgeted))?;
             }
-            words.extend([shape, outcomes.len() as u32].into_iter().chain(outcomes));
+            let marks = self
+                .model
+                .specification
+                .recurs
+                .iter()
+                .rfold(0, |marks, set| marks << 1 | u32::from(set.contains(action)));
+            words.extend(
+                [shape, marks << MARKS_SHIFT | outcomes.len() as u32].into_iter().chain(outcomes),
+            );
         }
         words[0] = words.len() as u32;
         let stored = |&at: &u32| &self.menus[at as usize..][..self.menus[at as usize] as usize];
@@ -200,9 +213,10 @@ impl<'a> Tables<'a> {
         let (mut next, end) = (at + 1, at + self.menus[at as usize]);
         std::iter::from_fn(move || {
             (next < end).then(|| {
-                let (shape, len) = (self.menus[next as usize], self.menus[next as usize + 1]);
+                let (shape, word) = (self.menus[next as usize], self.menus[next as usize + 1]);
+                let len = word % (1 << MARKS_SHIFT);
                 next += 2 + len;
-                Offer { shape, start: next - len, len }
+                Offer { shape, start: next - len, len, marks: (word >> MARKS_SHIFT) as u8 }
             })
         })
     }
@@ -250,11 +264,15 @@ impl<'a> Tables<'a> {
         })
     }
 
-    /// The first invariant that a configuration breaks.
-    pub fn violated(&mut self, digits: &[Digit]) -> Result<Option<usize>, Error> {
-        for (index, invariant) in self.model.specification.invariants.iter().enumerate() {
-            if !self.holds(&invariant.predicate, digits)? {
-                return Ok(Some(index));
+    /// The first of these that a configuration breaks.
+    pub fn broken<'p>(
+        &mut self,
+        promises: &'p [Invariant],
+        digits: &[Digit],
+    ) -> Result<Option<&'p Invariant>, Error> {
+        for promise in promises {
+            if !self.holds(&promise.predicate, digits)? {
+                return Ok(Some(promise));
             }
         }
         Ok(None)

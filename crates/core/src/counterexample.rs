@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Algorithm, Daemon, Decision, Fault, Move, Replay, Schedule, Target, Trace, TraceError,
+    Algorithm, Claim, Cost, Daemon, Decision, Fault, Invariant, Move, Replay, Schedule, Target,
+    Trace, TraceError,
 };
 
 /// A run from an initial configuration that shows a failure.
@@ -19,6 +20,19 @@ pub struct Counterexample {
 pub enum Failure {
     /// The run ends in a configuration that breaks this invariant.
     Invariant { invariant: String },
+    /// The run ends in the target, where this is false.
+    Ensures { ensures: String },
+    /// The run costs more than the claim allows before it meets the target. Unless it is `sure`,
+    /// coins had a part in it or it was too long to list, and the proof is the checker's value.
+    Claim { claim: String, sure: bool },
+    /// The run ends legitimate, and is stuck or can loop without this process firing those rules.
+    Recurrence {
+        recurs: String,
+        process: usize,
+        loop_start: Option<usize>,
+        #[serde(flatten)]
+        trap: Trap,
+    },
     /// The last step leaves the target.
     Closure,
     /// The run never meets the target, and ends with nobody enabled.
@@ -56,6 +70,7 @@ impl Failure {
     fn looping(&self) -> Option<(usize, &Trap)> {
         match self {
             Self::Divergence { loop_start, trap }
+            | Self::Recurrence { loop_start: Some(loop_start), trap, .. }
             | Self::Starvation { loop_start: Some(loop_start), trap, .. } => {
                 Some((*loop_start, trap))
             }
@@ -73,8 +88,7 @@ impl Counterexample {
     /// Whether its start is initial is left to the caller, who may have chosen it.
     pub fn confirm<A: Algorithm>(&self, algorithm: &A, daemon: Daemon) -> Result<(), TraceError> {
         let (specification, steps) = (algorithm.specification(), &self.trace.steps);
-        let target =
-            |configuration: &[A::State]| algorithm.holds(&specification.target, configuration);
+        let target = |configuration: &[A::State]| daemon.finds_target(algorithm, configuration);
         let critical = |configuration: &[A::State], p: usize| match specification.critical {
             Some(term) if p < configuration.len() => {
                 algorithm.term(term, configuration, p).map(|share| share != 0)
@@ -89,14 +103,28 @@ impl Counterexample {
             Failure::Starvation { process, .. } => {
                 Ok(target(configuration)? && !critical(configuration, process)?)
             }
+            Failure::Recurrence { .. } => target(configuration),
             _ => Ok::<_, Fault>(!target(configuration)?),
         };
         let trapped_from = match self.failure {
             Failure::Deadlock | Failure::Divergence { .. } | Failure::Potential => 0,
-            Failure::Starvation { loop_start, .. } => loop_start.unwrap_or(steps.len()),
+            Failure::Starvation { loop_start, .. } | Failure::Recurrence { loop_start, .. } => {
+                loop_start.unwrap_or(steps.len())
+            }
             Failure::Closure => steps.len(),
             _ => usize::MAX,
         };
+        let neglects = |configuration: &[A::State], p: usize, rule: &str| {
+            let Failure::Recurrence { recurs, process, .. } = &self.failure else { return Ok(()) };
+            let action = algorithm.action_named(configuration, p, rule)?;
+            let set = specification.recurs.iter().find(|set| set.label == *recurs);
+            require(
+                set.is_some_and(|set| p != *process || !set.contains(action)),
+                "the process fires none of the rules",
+            )
+        };
+        let ends_at_target =
+            specification.kind == Target::Goal || matches!(self.failure, Failure::Claim { .. });
         let mut replay = Replay::new(algorithm, daemon, &self.trace)?;
         let (mut entry, mut previous, mut past) = (None, None, Vec::new());
         let scheduled = self.failure.looping().is_some_and(|looping| looping.1.strategy.is_some());
@@ -104,10 +132,10 @@ impl Counterexample {
             let now = replay.configuration();
             require(step < trapped_from || trapped(now)?, "the run stays where it claims to")?;
             let Some(moves) = steps.get(step) else { break };
-            require(
-                specification.kind == Target::Legitimate || !target(now)?,
-                "the run ends at a goal",
-            )?;
+            require(!ends_at_target || !target(now)?, "the run ends at the target")?;
+            if step >= trapped_from {
+                moves.iter().try_for_each(|entry| neglects(now, entry.process, &entry.rule))?;
+            }
             entry = entry.or(self
                 .failure
                 .looping()
@@ -124,6 +152,12 @@ impl Counterexample {
         }
 
         let last = replay.configuration();
+        let breaks = |promises: &[Invariant], label: &str| {
+            let named = promises.iter().find(|known| known.label == label);
+            named.map_or(Ok(false), |named| {
+                algorithm.holds(&named.predicate, last).map(|holds| !holds)
+            })
+        };
         let no_step = || TraceError::Claim("the run has a step".to_owned());
         match (&self.failure, self.failure.looping()) {
             (_, Some((loop_start, trap))) => {
@@ -132,6 +166,13 @@ impl Counterexample {
                     "the run comes back to the start of its loop",
                 )?;
                 if let Some(decisions) = &trap.strategy {
+                    for Decision { configuration, moves, .. } in decisions {
+                        let configuration =
+                            algorithm.read_all(configuration).map_err(Fault::new)?;
+                        moves
+                            .iter()
+                            .try_for_each(|(p, rule)| neglects(&configuration, *p, rule))?;
+                    }
                     let mut escapes = false;
                     let stop = |next: &[A::State]| {
                         trapped(next).map(|inside| !inside).inspect(|&out| escapes |= out)
@@ -145,11 +186,30 @@ impl Counterexample {
                     "the daemon can repeat the loop",
                 )
             }
-            (Failure::Invariant { invariant }, _) => {
-                let named = specification.invariants.iter().find(|known| known.label == *invariant);
-                let holds =
-                    named.map_or(Ok(true), |named| algorithm.holds(&named.predicate, last))?;
-                require(!holds, "the last configuration breaks the invariant")
+            (Failure::Invariant { invariant }, _) => require(
+                breaks(&specification.invariants, invariant)?,
+                "the last configuration breaks the invariant",
+            ),
+            (Failure::Ensures { ensures }, _) => require(
+                target(last)? && breaks(&specification.ensures, ensures)?,
+                "the run ends in the target, and breaks what that ensures",
+            ),
+            (Failure::Claim { claim, sure }, _) => {
+                let cost = |cost| match cost {
+                    Cost::Steps => steps.len(),
+                    Cost::Moves => steps.iter().map(Vec::len).sum(),
+                    Cost::Rounds => replay.rounds(),
+                };
+                let refuted = |named: &Claim| {
+                    named.binds_each_run
+                        && !daemon.is_random()
+                        && named.is_exceeded_by(cost(named.cost) as u64)
+                };
+                let named = specification.claims.iter().find(|known| known.label == *claim);
+                require(
+                    named.is_some_and(|named| !sure || refuted(named)),
+                    "the run costs more than the claim allows",
+                )
             }
             (Failure::Closure, _) => {
                 require(target(&previous.ok_or_else(no_step)?)?, "the last step leaves the target")

@@ -10,6 +10,8 @@ pub enum Domain {
     /// A port, which an automorphism carries along with its link.
     /// If `optional`, the number after the last port stands for none.
     Port { optional: bool },
+    /// One of this many values at each port, as the digits of a number. Port 0 is the least significant.
+    PerPort(u64),
 }
 
 impl Domain {
@@ -17,6 +19,7 @@ impl Domain {
         match self {
             Self::Values(size) => size,
             Self::Port { optional } => degree as u64 + u64::from(optional),
+            Self::PerPort(size) => size.saturating_pow(degree as u32),
         }
     }
 }
@@ -31,6 +34,11 @@ pub trait Finite: Algorithm {
 
     /// The inverse of [`pack`](Self::pack).
     fn unpack(&self, p: usize, state: &Self::State, values: &mut [u64]);
+
+    /// Whether the domains are only a part of infinite ones. A move that leaves them must fault.
+    fn is_truncated(&self) -> bool {
+        false
+    }
 
     /// What rules, domains and predicates read of the network, besides its edges.
     ///

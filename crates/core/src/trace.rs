@@ -76,6 +76,11 @@ impl<'a, A: Algorithm> Replay<'a, A> {
         &self.round_ends
     }
 
+    /// The rounds that have started.
+    pub fn rounds(&self) -> usize {
+        self.round_ends.len() + usize::from(!self.pending.is_empty())
+    }
+
     pub fn step(&mut self, moves: &[Move]) -> Result<(), TraceError> {
         let network = self.algorithm.network();
         if self.steps == 0 {

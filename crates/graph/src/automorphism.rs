@@ -13,11 +13,19 @@ pub struct Landmarks {
     pub ports: bool,
     /// The weights of the edges.
     pub weights: bool,
+    /// The order of the nodes themselves.
+    pub numbers: bool,
 }
 
 impl Landmarks {
-    pub const ALL: Self =
-        Self { ids: true, root: true, orientation: true, ports: true, weights: true };
+    pub const ALL: Self = Self {
+        ids: true,
+        root: true,
+        orientation: true,
+        ports: true,
+        weights: true,
+        numbers: true,
+    };
 }
 
 impl Network {
@@ -84,8 +92,12 @@ impl Network {
         })
     }
 
-    fn color(&self, p: usize, landmarks: Landmarks) -> (bool, i64) {
-        (landmarks.root && p == self.root(), if landmarks.ids { self.id(p) } else { 0 })
+    fn color(&self, p: usize, landmarks: Landmarks) -> (bool, Option<i64>, Option<usize>) {
+        (
+            landmarks.root && p == self.root(),
+            landmarks.ids.then(|| self.id(p)),
+            landmarks.numbers.then_some(p),
+        )
     }
 
     /// With ports or an orientation to keep, the image of node 0 determines all the others.

@@ -1,5 +1,6 @@
 //! Networks: connected simple graphs with ports, ids and a root, from families and from files.
 
+mod assignment;
 mod automorphism;
 mod census;
 mod distance;
@@ -11,6 +12,7 @@ mod network;
 mod orientation;
 mod random;
 
+pub use assignment::{Assignment, MAX_ASSIGNMENTS};
 pub use automorphism::Landmarks;
 pub use census::Census;
 pub use family::Family;
@@ -26,6 +28,8 @@ pub use random::Random;
 pub enum Error {
     #[error("{0}")]
     Family(String),
+    #[error("{0}")]
+    Assignment(String),
     #[error("a network needs at least one node")]
     Empty,
     #[error("an edge names node {node}, but the network has only {nodes} nodes")]

@@ -60,6 +60,7 @@ pub(crate) struct Diagnostic {
     notes: Vec<String>,
     help: Option<String>,
     refusal: bool,
+    outgrown: bool,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Box<Diagnostic>>;
@@ -72,6 +73,7 @@ impl Diagnostic {
             notes: Vec::new(),
             help: None,
             refusal: false,
+            outgrown: false,
         })
     }
 
@@ -93,6 +95,12 @@ impl Diagnostic {
     /// Marks this as the algorithm's own word that it was not made for a network or a parameter.
     pub fn refusal(mut self: Box<Self>) -> Box<Self> {
         self.refusal = true;
+        self
+    }
+
+    /// Marks this as no fault of the algorithm: an unbounded number has left its room.
+    pub fn outgrown(mut self: Box<Self>) -> Box<Self> {
+        self.outgrown = true;
         self
     }
 
@@ -159,6 +167,17 @@ impl Error {
     /// Whether `require` or `network` ruled the instance out, and nothing is wrong with the text.
     pub fn is_refusal(&self) -> bool {
         self.diagnostics[0].refusal
+    }
+
+    /// Whether an unbounded number left its room, which is a limit and no fault of the algorithm.
+    pub fn is_outgrown(&self) -> bool {
+        self.diagnostics[0].outgrown
+    }
+
+    /// The same with one more note.
+    pub fn noting(mut self, note: String) -> Self {
+        self.diagnostics[0].notes.push(note);
+        self
     }
 
     /// The message with terminal colors.

@@ -1,18 +1,18 @@
 //! A program fixed to one network and one set of parameters.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use restab_core::{Daemon, Reach, Specification, Value as Shown};
 use restab_graph::{Landmarks, Network};
 
 use crate::{
     Packed,
-    analysis::{self, Restriction},
+    analysis::{self, Bounds, Restriction},
     diagnostic::{Diagnostic, Result, Source, Span},
-    interpret::Interpreter,
-    ir::{DefaultDaemon, Domain, Expr, Kind, Program, Property, Rule, SELF, Sort, Variable},
-    layout::{Field, Layout, Values},
+    ir::{DefaultDaemon, Expr, Kind, Program, Property, Rule, Sort},
+    layout::Layout,
     limits,
+    links::Distances,
     value::Value,
 };
 
@@ -27,6 +27,8 @@ pub(crate) struct Machine {
     pub reach: Reach,
     /// The fractions that rules have taken as arguments, which an action names by number.
     pub fractions: Mutex<Vec<Value>>,
+    pub distances: Distances,
+    pub weights: OnceLock<Bounds>,
 }
 
 /// An algorithm of the language on one network.
@@ -46,7 +48,11 @@ impl Instance {
         sources: &Arc<[Source]>,
         program: &Program,
         network: &Network,
+        room: i64,
     ) -> Result<Self> {
+        if program.reads().weights {
+            network.check_weights().map_err(|error| Diagnostic::new(error.to_string()))?;
+        }
         let mut machine = Machine {
             sources: sources.clone(),
             program: program.clone(),
@@ -55,6 +61,8 @@ impl Instance {
             layout: Layout::default(),
             reach: Reach::Within(1),
             fractions: Mutex::default(),
+            distances: Distances::default(),
+            weights: OnceLock::new(),
         };
         for constant in &program.constants {
             machine.constants.push(machine.fixed().value(&constant.value));
@@ -73,8 +81,9 @@ impl Instance {
         }
         let daemon = machine.daemon().map_err(|error| machine.with_setting(error))?;
         for variable in &program.variables {
-            let values = machine.values(variable).map_err(|error| machine.with_setting(error))?;
-            machine.layout.push(&variable.name, values, network);
+            let field =
+                machine.field(variable, room).map_err(|error| machine.with_setting(error))?;
+            machine.layout.push(field);
             if machine.layout.bytes() > limits::STATE_BYTES {
                 let limit = format!("the limit is {} bits", 8 * limits::STATE_BYTES);
                 return Err(Diagnostic::new("the state of a process is too large")
@@ -84,8 +93,9 @@ impl Instance {
         }
         machine.program = machine.specialized();
         machine.reach = analysis::rule_reach(&machine.program);
-        let (specification, shares) = analysis::specification(&machine);
-        let landmarks = analysis::landmarks(&machine.program);
+        let (specification, shares) =
+            analysis::specification(&machine).map_err(|error| machine.with_setting(error))?;
+        let landmarks = analysis::landmarks(machine.program.expressions());
         let restrictions = analysis::restrictions(&specification, &shares);
         let mut instance =
             Self { machine, specification, shares, restrictions, landmarks, daemon, parameters };
@@ -160,49 +170,13 @@ impl Machine {
         }
     }
 
-    fn values(&self, variable: &Variable) -> Result<Values> {
-        let empty = |label: String| {
-            Diagnostic::new(format!("`{}` has no values", variable.name)).at(variable.span, label)
-        };
-        Ok(match &variable.domain {
-            Domain::Bool => Values::Bool,
-            Domain::Symbols(symbols) => Values::Symbols(symbols.clone()),
-            Domain::Neighbor { optional: false } if self.network.nodes() == 1 => {
-                return Err(
-                    empty("the only process has no neighbor".into()).help("use `neighbor?`")
-                );
-            }
-            Domain::Neighbor { optional } => Values::Port { optional: *optional },
-            Domain::Range(ends) => {
-                let varies =
-                    ends.iter().any(|end| end.contains(&|kind| *kind == Kind::Local(SELF)));
-                let at = |p| {
-                    let mut interpreter = Interpreter::new(self, &[], 0, p);
-                    match (interpreter.end(&ends[0])?, interpreter.end(&ends[1])?) {
-                        (low, high) if low <= high => Ok([low, high]),
-                        (low, high) => Err(empty(format!("its range is {low}..{high}"))),
-                    }
-                };
-                let sites = if varies { self.network.nodes() } else { 1 };
-                let mut own: Vec<_> = (0..sites).map(at).collect::<Result<_>>()?;
-                let [low, high] = own.iter().fold(own[0], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-                if own.iter().all(|&bounds| bounds == [low, high]) {
-                    own = Vec::new();
-                }
-                Values::Range { low, high, own }
-            }
-        })
-    }
-
     fn specialized(&self) -> Program {
         let mut program = self.program.clone();
         program.rules.iter_mut().for_each(|rule| self.specialize_rule(rule));
-        let Program { initial, target, invariants, critical, potential, .. } = &mut program;
-        for predicate in
-            initial.iter_mut().chain([target]).chain(invariants).chain(critical).chain(potential)
-        {
-            self.specialize(predicate);
-        }
+        let Program { initial, target, invariants, ensures, critical, potential, .. } =
+            &mut program;
+        let lists = [initial, invariants, ensures, potential].into_iter().flatten();
+        lists.chain([target]).chain(critical).for_each(|predicate| self.specialize(predicate));
         program
     }
 
@@ -229,27 +203,6 @@ impl Machine {
         self.fractions.lock().unwrap_or_else(PoisonError::into_inner)
             [argument.abs_diff(i64::MIN) as usize]
             .clone()
-    }
-
-    /// As [`Value::shown`], but a process goes by its name.
-    pub fn shown(&self, value: &Value) -> Shown {
-        match (value, self.network.names()) {
-            (Value::Process(Some(q)), names) if !names.are_numbers() => {
-                names.raw(*q as usize).into()
-            }
-            _ => value.shown(&self.program.symbols),
-        }
-    }
-
-    /// Reads back what [`Self::shown`] gives for a variable of `p`, or that as a person saw it.
-    pub fn parse(&self, field: &Field, p: usize, shown: &Shown) -> Option<Value> {
-        let names = self.network.names();
-        if field.sort() != Sort::Process || shown.is_null() || names.are_numbers() {
-            return field.parse(shown, &self.program.symbols);
-        }
-        let name = shown.as_str().map_or_else(|| shown.to_string(), str::to_owned);
-        let neighbors = self.network.neighbors(p).iter().map(|&q| q as usize);
-        names.find(&name, neighbors).map(|q| Value::Process(Some(q as u32)))
     }
 
     /// The source of a span, on one line and without comments.

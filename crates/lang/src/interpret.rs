@@ -2,17 +2,19 @@
 //!
 //! Everything faster is built from it or tested against it, and it words every fault.
 
-use std::ops::RangeInclusive;
-
 use restab_core::{Action, Coin, Fraction, Odds};
 
 use crate::{
     diagnostic::{Diagnostic, Result, Span},
     instance::Machine,
-    ir::{Binder, Expr, Kind, Metric, Property, Quantifier, Rule, SELF, Slot, Statement},
+    ir::{Binder, Expr, Kind, Link, Metric, Property, Quantifier, Rule, SELF, Slot, Statement},
     limits,
+    members::Members,
     value::{Arithmetic, Value},
 };
+
+/// A variable, an entry of it, and the bits for that.
+type HeldWrite = (usize, usize, u64);
 
 pub(crate) struct Interpreter<'a> {
     machine: &'a Machine,
@@ -21,49 +23,12 @@ pub(crate) struct Interpreter<'a> {
     stride: usize,
     /// The process that is moving, and its state with the writes so far.
     moving: Option<(usize, &'a mut [u8])>,
+    /// While entries of an array are written: the port, and the writes that are held back.
+    ports: Option<(usize, Vec<HeldWrite>)>,
     locals: Vec<Value>,
     iterations_left: u64,
     /// The rule under evaluation and its process, which a fault is blamed on.
     pub rule: Option<(&'a Rule, usize)>,
-}
-
-/// The members of a set, without repeats.
-enum Members<'a> {
-    Numbers(RangeInclusive<i64>),
-    Processes(usize),
-    Neighbors(&'a [u32]),
-    Listed(Vec<Value>),
-}
-
-impl Members<'_> {
-    fn len(&self) -> u64 {
-        match self {
-            Self::Numbers(range) if range.is_empty() => 0,
-            Self::Numbers(range) => range.end().abs_diff(*range.start()).saturating_add(1),
-            Self::Processes(n) => *n as u64,
-            Self::Neighbors(neighbors) => neighbors.len() as u64,
-            Self::Listed(values) => values.len() as u64,
-        }
-    }
-
-    fn get(&self, at: u64) -> Value {
-        match self {
-            Self::Numbers(range) => Value::Int(range.start().wrapping_add_unsigned(at)),
-            Self::Processes(_) => Value::Process(Some(at as u32)),
-            Self::Neighbors(neighbors) => Value::Process(Some(neighbors[at as usize])),
-            Self::Listed(values) => values[at as usize].clone(),
-        }
-    }
-
-    fn contains(&self, value: &Value) -> bool {
-        match (self, value) {
-            (Self::Numbers(range), Value::Int(number)) => range.contains(number),
-            (Self::Processes(_), Value::Process(process)) => process.is_some(),
-            (Self::Neighbors(neighbors), Value::Process(Some(q))) => neighbors.contains(q),
-            (Self::Listed(values), _) => values.contains(value),
-            _ => false,
-        }
-    }
 }
 
 impl<'a> Interpreter<'a> {
@@ -72,7 +37,16 @@ impl<'a> Interpreter<'a> {
         let mut locals = Vec::with_capacity(8);
         locals.push(Value::Process(Some(p as u32)));
         let iterations_left = limits::ITERATIONS + 64 * (network.nodes() + network.edges()) as u64;
-        Self { machine, states, stride, moving: None, locals, iterations_left, rule: None }
+        Self {
+            machine,
+            states,
+            stride,
+            moving: None,
+            ports: None,
+            locals,
+            iterations_left,
+            rule: None,
+        }
     }
 
     fn process(&self) -> usize {
@@ -139,6 +113,19 @@ impl<'a> Interpreter<'a> {
                 };
                 self.assign(*variable, &members.get(drawn), binder.set.span)
             }
+            Statement::AtPorts(binder, each) => {
+                let mut held = Vec::new();
+                self.visit(binder, |this, member| {
+                    let port = this.link(Link::Port, this.process(), &member, binder.set.span)?;
+                    this.ports = Some((port as usize, std::mem::take(&mut held)));
+                    this.run(each, coin)?;
+                    held = this.ports.take().map(|ports| ports.1).unwrap_or_default();
+                    Ok(())
+                })?;
+                held.into_iter()
+                    .for_each(|(variable, port, bits)| self.write(variable, port, bits));
+                Ok(())
+            }
             Statement::Block(parts) => parts.iter().try_for_each(|part| self.run(part, coin)),
             Statement::If(condition, arms) => {
                 let arm = usize::from(!self.test(condition)?);
@@ -182,21 +169,45 @@ impl<'a> Interpreter<'a> {
     }
 
     fn assign(&mut self, variable: usize, value: &Value, span: Span) -> Result<()> {
-        let Machine { layout, network, program, .. } = self.machine;
-        let field = &layout.fields[variable];
-        let (p, state) = self.moving.as_mut().expect("statements run only in a move");
-        let Some(bits) = field.encode(network, *p, value) else {
-            let value = restab_core::text(&self.machine.shown(value));
-            let holds = field.describe(*p, &program.symbols);
-            return Err(Diagnostic::new(format!(
-                "the value {value} is out of range for `{}`",
-                field.name
-            ))
-            .at(span, format!("this gave {value}"))
-            .note(format!("`{}` holds {holds}", field.name)));
-        };
-        field.set(state, bits);
+        let (field, p) = (&self.machine.layout.fields[variable], self.process());
+        self.require(variable, p, span)?;
+        let bits = field.encode(&self.machine.network, p, value);
+        let bits = bits.ok_or_else(|| self.machine.out_of_range(field, p, value, span))?;
+        match &mut self.ports {
+            Some((port, held)) => held.push((variable, *port, bits)),
+            None => self.write(variable, 0, bits),
+        }
         Ok(())
+    }
+
+    fn write(&mut self, variable: usize, entry: usize, bits: u64) {
+        let (_, state) = self.moving.as_mut().expect("statements run only in a move");
+        self.machine.layout.fields[variable].set(state, entry, bits);
+    }
+
+    /// Fails if the process lacks the variable.
+    fn require(&self, variable: usize, p: usize, span: Span) -> Result<()> {
+        let field = &self.machine.layout.fields[variable];
+        let title = || format!("process {} has no `{}`", self.machine.network.name(p), field.name);
+        field.pin(p).map_or(Ok(()), |_| Err(Diagnostic::new(title()).at(span, "")))
+    }
+
+    fn link(&self, link: Link, p: usize, q: &Value, span: Span) -> Result<i64> {
+        let found = usize::try_from(q.word()).ok().and_then(|q| self.machine.link(link, p, q));
+        found.ok_or_else(|| {
+            let (p, q) = (self.machine.network.name(p), restab_core::text(&self.machine.shown(q)));
+            Diagnostic::new(format!("{q} is not a neighbor of process {p}"))
+                .at(span, "this needs a link")
+        })
+    }
+
+    fn entry(&self, variable: usize, p: usize, entry: usize) -> Value {
+        let state = match &self.moving {
+            Some((mover, state)) if *mover == p => state,
+            _ => &self.states[p * self.stride..][..self.stride],
+        };
+        let field = &self.machine.layout.fields[variable];
+        field.decode(&self.machine.network, p, field.get(state, entry))
     }
 
     pub fn test(&mut self, expr: &Expr) -> Result<bool> {
@@ -220,14 +231,26 @@ impl<'a> Interpreter<'a> {
                 self.bind(*slot, value);
                 self.value(&parts[1])?
             }
-            Kind::Present(process) => match self.value(process)? {
+            Kind::Present(process, variable) => match self.value(process)? {
                 Value::Process(None) => {
                     return Err(
                         Diagnostic::new("a read through `none`").at(expr.span, "this is none")
                     );
                 }
-                process => process,
+                process => {
+                    variable.map_or(Ok(()), |variable| {
+                        self.require(variable, process.word() as usize, expr.span)
+                    })?;
+                    process
+                }
             },
+            Kind::Link(link, ends) => {
+                let (p, q) = (self.value(&ends[0])?.word() as usize, self.value(&ends[1])?);
+                match (link, self.link(*link, p, &q, expr.span)?) {
+                    (Link::Entry(variable), port) => self.entry(*variable, p, port as usize),
+                    (_, number) => Value::Int(number),
+                }
+            }
             Kind::Read(property, process) => {
                 let p = self.value(process)?.word() as usize;
                 self.read(*property, p)?
@@ -277,14 +300,7 @@ impl<'a> Interpreter<'a> {
         let network = &self.machine.network;
         let side = |q: Option<usize>| Value::Process(q.map(|q| q as u32));
         Ok(match property {
-            Property::Variable(variable) => {
-                let state = match &self.moving {
-                    Some((mover, state)) if *mover == p => state,
-                    _ => &self.states[p * self.stride..][..self.stride],
-                };
-                let field = &self.machine.layout.fields[variable];
-                field.decode(network, p, field.get(state))
-            }
+            Property::Variable(variable) => self.entry(variable, p, 0),
             Property::Id => Value::Int(network.id(p)),
             Property::Root => Value::Bool(p == network.root()),
             Property::Degree => Value::Int(network.degree(p) as i64),
@@ -307,31 +323,42 @@ impl<'a> Interpreter<'a> {
         body: &Expr,
         span: Span,
     ) -> Result<Value> {
-        let (operator, mut total) = match quantifier {
-            Quantifier::All => (Arithmetic::Min, Some(Value::Int(1))),
-            Quantifier::Any => (Arithmetic::Max, Some(Value::Int(0))),
-            Quantifier::Count | Quantifier::Sum => (Arithmetic::Add, Some(Value::Int(0))),
-            Quantifier::Min => (Arithmetic::Min, None),
-            Quantifier::Max => (Arithmetic::Max, None),
-        };
+        if let Some(better) = quantifier.preference() {
+            let mut best = None;
+            self.visit(binder, |this, member| {
+                let value = this.value(body)?;
+                if best.as_ref().is_none_or(|(known, _)| better.apply(&value, known)) {
+                    best = Some((value, member));
+                }
+                Ok(())
+            })?;
+            let found = best.map(|(value, member)| if quantifier.picks() { member } else { value });
+            return found
+                .or((!quantifier.needs_member()).then_some(Value::Process(None)))
+                .ok_or_else(|| {
+                    let name = match quantifier {
+                        Quantifier::Min => "`min`",
+                        Quantifier::Max => "`max`",
+                        _ => "a pick",
+                    };
+                    Diagnostic::new(format!("{name} of nothing")).at(span, "no member qualifies")
+                });
+        }
+        let (mut total, mut members) = (Value::Int(0), 0);
         self.visit(binder, |this, _| {
             let share = match this.value(body)? {
                 Value::Bool(value) => Value::Int(value.into()),
                 number => number,
             };
-            total = Some(match &total {
-                Some(total) => operator.apply(total, &share).map_err(|error| error.at(span, ""))?,
-                None => share,
-            });
+            members += 1;
+            total = Arithmetic::Add.apply(&total, &share).map_err(|error| error.at(span, ""))?;
             Ok(())
         })?;
-        let name = if quantifier == Quantifier::Min { "min" } else { "max" };
-        let empty =
-            || Diagnostic::new(format!("`{name}` of nothing")).at(span, "no member qualifies");
-        match quantifier {
-            Quantifier::All | Quantifier::Any => Ok(Value::Bool(total == Some(Value::Int(1)))),
-            _ => total.ok_or_else(empty),
-        }
+        Ok(match quantifier {
+            Quantifier::All => Value::Bool(total == Value::Int(members)),
+            Quantifier::Any => Value::Bool(total != Value::Int(0)),
+            _ => total,
+        })
     }
 
     /// Binds each member that passes the filter in turn.

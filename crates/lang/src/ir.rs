@@ -1,7 +1,7 @@
 //! The typed form of a program. Names are resolved, defs are written out, and every read says
 //! which process it is at.
 
-use restab_core::{Daemon, Odds, Target};
+use restab_core::{Cost, Daemon, Odds, Target};
 use restab_graph::Shape;
 
 use crate::{
@@ -31,9 +31,30 @@ pub(crate) struct Program {
     pub initial: Vec<Expr>,
     pub target: Expr,
     pub kind: Target,
+    pub stable: bool,
     pub invariants: Vec<Expr>,
+    pub ensures: Vec<Expr>,
+    /// Each has the names of some rules.
+    pub recurs: Vec<Vec<String>>,
+    pub claims: Vec<(Cost, Expr)>,
     pub critical: Option<Expr>,
     pub potential: Vec<Expr>,
+}
+
+impl Program {
+    /// All that can tell one process from another during a run or in a verdict on it.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let variables = self.variables.iter().flat_map(|variable| {
+            let ends = match &variable.domain {
+                Domain::Range(ends) | Domain::Unbounded(ends) => ends.as_slice(),
+                _ => &[],
+            };
+            ends.iter().chain(&variable.condition).chain(&variable.default)
+        });
+        let lists = [&self.initial, &self.invariants, &self.ensures, &self.potential];
+        let predicates = lists.into_iter().flatten().chain([&self.target]).chain(&self.critical);
+        variables.chain(predicates).chain(self.rules.iter().flat_map(Rule::expressions))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -53,15 +74,24 @@ pub(crate) struct Constant {
 pub(crate) struct Variable {
     pub name: String,
     pub span: Span,
+    pub per_port: bool,
     pub domain: Domain,
+    /// Which processes have it, and what it reads as at the others.
+    pub condition: Option<Expr>,
+    pub default: Option<Expr>,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) enum Domain {
     Bool,
     Range([Expr; 2]),
+    /// With the range that it starts in.
+    Unbounded([Expr; 2]),
+    Id,
     Symbols(Vec<u32>),
-    Neighbor { optional: bool },
+    Neighbor {
+        optional: bool,
+    },
 }
 
 /// The kind of a value, which with its word gives the value back.
@@ -76,6 +106,8 @@ pub(crate) enum Sort {
 #[derive(Debug, Clone)]
 pub(crate) struct Rule {
     pub name: String,
+    /// The names of the rules that a crossover made it of, or else its own.
+    pub parts: Vec<String>,
     pub span: Span,
     /// The arguments that the daemon picks from.
     pub choice: Option<(Binder, Sort)>,
@@ -95,6 +127,9 @@ pub(crate) struct Binder {
 pub(crate) enum Statement {
     Assign(usize, Expr),
     Draw(usize, Binder),
+    /// Runs an assignment or a draw for the entry of an array at each of some neighbors.
+    /// All of them read the array as it was before.
+    AtPorts(Binder, Box<Statement>),
     Block(Vec<Statement>),
     If(Expr, Box<[Statement; 2]>),
     Choose(Span, Vec<(Expr, Statement)>),
@@ -115,9 +150,10 @@ pub(crate) enum Kind {
     Metric(Metric),
     Local(Slot),
     Let(Slot, Box<[Expr; 2]>),
-    /// A process, and a fault if it is none. The operand of a read is never none.
-    Present(Box<Expr>),
+    /// A process, and a fault if it is none or lacks the variable. The operand of a read is neither.
+    Present(Box<Expr>, Option<usize>),
     Read(Property, Box<Expr>),
+    Link(Link, Box<[Expr; 2]>),
     If(Box<[Expr; 3]>),
     And(Vec<Expr>),
     Or(Vec<Expr>),
@@ -153,6 +189,15 @@ pub(crate) enum Property {
     Enabled,
 }
 
+/// What one process has toward another. All but the distance need the two to be neighbors.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Link {
+    Entry(usize),
+    Port,
+    Weight,
+    Distance,
+}
+
 /// Every member is visited, so that no fault depends on the order of the ports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Quantifier {
@@ -162,6 +207,41 @@ pub(crate) enum Quantifier {
     Sum,
     Min,
     Max,
+    /// The first member with the least value. Of no processes it is none.
+    ArgMin(Sort),
+    ArgMax(Sort),
+}
+
+impl Quantifier {
+    /// Whether its result is a member, which makes the order of the members matter.
+    pub fn picks(self) -> bool {
+        matches!(self, Self::ArgMin(_) | Self::ArgMax(_))
+    }
+
+    /// How a value must compare with the best so far to replace it, for those that seek an extreme.
+    pub fn preference(self) -> Option<Comparison> {
+        match self {
+            Self::Min | Self::ArgMin(_) => Some(Comparison::Less),
+            Self::Max | Self::ArgMax(_) => Some(Comparison::Greater),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a fault that no member qualifies.
+    pub fn needs_member(self) -> bool {
+        self.preference().is_some()
+            && !matches!(self, Self::ArgMin(Sort::Process) | Self::ArgMax(Sort::Process))
+    }
+}
+
+impl Kind {
+    pub fn reads_state(&self) -> bool {
+        matches!(
+            self,
+            Self::Read(Property::Variable(_) | Property::Enabled, _)
+                | Self::Link(Link::Entry(_), _)
+        )
+    }
 }
 
 /// The body of `children` and `children_mut`, which differ only in how they borrow.
@@ -171,10 +251,10 @@ macro_rules! children {
             Kind::Value(_) | Kind::Constant(_) | Kind::Metric(_) | Kind::Local(_) | Kind::Processes => {
                 Vec::new()
             }
-            Kind::Present(one) | Kind::Read(_, one) | Kind::Not(one) | Kind::Abs(one)
+            Kind::Present(one, _) | Kind::Read(_, one) | Kind::Not(one) | Kind::Abs(one)
             | Kind::Neighbors(one) => vec![$($borrow)+ **one],
             Kind::Let(_, two) | Kind::Arithmetic(_, two) | Kind::Compare(_, two) | Kind::In(two)
-            | Kind::Range(two) => two.$iter().collect(),
+            | Kind::Range(two) | Kind::Link(_, two) => two.$iter().collect(),
             Kind::If(three) => three.$iter().collect(),
             Kind::And(parts) | Kind::Or(parts) | Kind::List(parts) => parts.$iter().collect(),
             Kind::Fold(_, binder, body) => {
@@ -228,11 +308,24 @@ impl Rule {
 }
 
 impl Statement {
+    pub fn has_coin(&self) -> bool {
+        match self {
+            Self::Assign(..) => false,
+            Self::AtPorts(_, each) => each.has_coin(),
+            Self::Block(parts) => parts.iter().any(Self::has_coin),
+            Self::If(_, arms) => arms.iter().any(Self::has_coin),
+            Self::Draw(..) | Self::Choose(..) | Self::Toss(..) => true,
+        }
+    }
+
     /// Every expression that stands directly in this statement or in one inside it.
     pub fn expressions(&self) -> Vec<&Expr> {
         match self {
             Self::Assign(_, value) => vec![value],
             Self::Draw(_, binder) => [&binder.set].into_iter().chain(&binder.filter).collect(),
+            Self::AtPorts(binder, each) => {
+                [&binder.set].into_iter().chain(&binder.filter).chain(each.expressions()).collect()
+            }
             Self::Block(parts) | Self::Toss(_, parts) => {
                 parts.iter().flat_map(Self::expressions).collect()
             }

@@ -1,6 +1,8 @@
 //! How the variables of one process are packed into bytes, as little-endian words.
 
-use restab_core::{Domain, Value as Shown};
+use std::ops::Range;
+
+use restab_core::Domain;
 use restab_graph::Network;
 
 use crate::{ir::Sort, value::Value};
@@ -19,14 +21,25 @@ pub(crate) enum Values {
     Port {
         optional: bool,
     },
+    /// Twice each id, in ascending order. The odd ones are fake.
+    Ids(Vec<i64>),
 }
 
-/// A variable's bits hold its offset from `low`, its place among its symbols, or its port.
+/// A variable's bits hold its offset from `low`, its place among its symbols or ids, or its port.
 /// The port after the last stands for none.
 #[derive(Debug, Clone)]
 pub(crate) struct Field {
     pub name: String,
     pub values: Values,
+    /// Of an array, which has an entry for each port of the largest degree.
+    pub entries: Option<usize>,
+    /// For each process, the bits that it has for good if it lacks the variable, or else
+    /// [`Field::FREE`]. Empty if all have it.
+    pub pinned: Vec<u64>,
+    /// Whether those that lack it have a value for it all the same.
+    pub has_default: bool,
+    /// Of an unbounded number, the bits that it starts with. Its range is only the room that it gets.
+    pub start: Option<Range<u64>>,
     pub word: usize,
     pub shift: u32,
     pub mask: u64,
@@ -35,33 +48,27 @@ pub(crate) struct Field {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Layout {
     pub fields: Vec<Field>,
-    /// Bits taken, with the gaps that keep each field inside one word.
+    /// Bits taken, with the gaps that keep each entry inside one word.
     bits: usize,
     /// The low bits, which hold all that other processes read.
     pub shared_bits: usize,
 }
 
 impl Layout {
-    pub fn push(&mut self, name: &str, values: Values, network: &Network) {
-        let largest = match &values {
-            Values::Bool => 1,
-            Values::Range { low, high, .. } => high.abs_diff(*low),
-            Values::Symbols(symbols) => symbols.len() as u64 - 1,
-            Values::Port { optional } => (network.max_degree() + usize::from(*optional)) as u64 - 1,
-        };
-        let mask = u64::MAX >> largest.leading_zeros().min(63);
-        self.fields.push(Field { name: name.to_owned(), values, word: 0, shift: 0, mask });
+    pub fn push(&mut self, field: Field) {
+        self.fields.push(field);
         self.place(self.fields.len() - 1);
     }
 
     fn place(&mut self, variable: usize) {
         let field = &mut self.fields[variable];
-        let width = field.mask.count_ones() as usize;
-        if self.bits % 64 + width > 64 {
+        let (width, entries) = (field.width() as usize, field.entries.unwrap_or(1));
+        if self.bits % 64 + width * entries > 64 {
             self.bits = self.bits.next_multiple_of(64);
         }
         (field.word, field.shift) = (self.bits / 64, (self.bits % 64) as u32);
-        self.bits += width;
+        let (word, shift) = field.position(entries - 1);
+        self.bits = 64 * word + shift as usize + width;
     }
 
     /// Moves the variables that other processes read to the low bits, if one word holds all.
@@ -87,58 +94,101 @@ impl Layout {
 }
 
 impl Field {
-    /// The test lets the compiler drop all indexing for short states.
-    #[inline]
-    fn offset(&self, state: &[u8]) -> usize {
-        if state.len() <= 8 { 0 } else { 8 * self.word }
-    }
+    pub const FREE: u64 = u64::MAX;
 
-    /// A state may be shorter than a word.
-    #[inline]
-    fn word(&self, state: &[u8]) -> u64 {
-        let bytes = &state[self.offset(state)..];
-        let short = || bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
-        bytes.first_chunk().map_or_else(short, |word| u64::from_le_bytes(*word))
-    }
-
-    #[inline]
-    pub fn get(&self, state: &[u8]) -> u64 {
-        self.word(state) >> self.shift & self.mask
-    }
-
-    #[inline]
-    pub fn set(&self, state: &mut [u8], bits: u64) {
-        let word = self.word(state) & !(self.mask << self.shift) | bits << self.shift;
-        let offset = self.offset(state);
-        state[offset..].iter_mut().zip(word.to_le_bytes()).for_each(|(byte, new)| *byte = new);
-    }
-
-    /// The bits of the first value at `p`. The others follow it without gaps.
-    #[inline]
-    pub fn first(&self, p: usize) -> u64 {
-        match &self.values {
-            Values::Range { low, own, .. } if !own.is_empty() => own[p][0].abs_diff(*low),
-            _ => 0,
+    /// A plain variable that every process has. It has no place until it is pushed.
+    pub fn new(name: &str, values: Values, network: &Network) -> Self {
+        let largest = match &values {
+            Values::Bool => 1,
+            Values::Range { low, high, .. } => high.abs_diff(*low),
+            Values::Symbols(symbols) => symbols.len() as u64 - 1,
+            Values::Port { optional } => {
+                (network.max_degree() + usize::from(*optional)).max(1) as u64 - 1
+            }
+            Values::Ids(ids) => ids.len() as u64 - 1,
+        };
+        Self {
+            name: name.to_owned(),
+            values,
+            entries: None,
+            pinned: Vec::new(),
+            has_default: false,
+            start: None,
+            word: 0,
+            shift: 0,
+            mask: u64::MAX >> largest.leading_zeros().min(63),
         }
     }
 
+    pub fn width(&self) -> u32 {
+        self.mask.count_ones()
+    }
+
+    /// The word and the shift of an entry. A plain variable is entry 0.
     #[inline]
-    pub fn domain(&self, p: usize) -> Domain {
-        match &self.values {
-            Values::Bool => Domain::Values(2),
-            Values::Range { low, high, own } => {
-                let [low, high] = own.get(p).copied().unwrap_or([*low, *high]);
-                Domain::Values(high.abs_diff(low) + 1)
+    fn position(&self, entry: usize) -> (usize, u32) {
+        if entry == 0 {
+            return (self.word, self.shift);
+        }
+        let in_word = (64 / self.width()) as usize;
+        (self.word + entry / in_word, self.shift + (entry % in_word) as u32 * self.width())
+    }
+
+    /// The entries that are in use at a process of this degree.
+    #[inline]
+    pub fn used(&self, degree: usize) -> Range<usize> {
+        0..self.entries.map_or(1, |_| degree)
+    }
+
+    #[inline]
+    pub fn get(&self, state: &[u8], entry: usize) -> u64 {
+        let (word, shift) = self.position(entry);
+        load(&state[offset(state, word)..]) >> shift & self.mask
+    }
+
+    #[inline]
+    pub fn set(&self, state: &mut [u8], entry: usize, bits: u64) {
+        let (word, shift) = self.position(entry);
+        let offset = offset(state, word);
+        let word = load(&state[offset..]) & !(self.mask << shift) | bits << shift;
+        state[offset..].iter_mut().zip(word.to_le_bytes()).for_each(|(byte, new)| *byte = new);
+    }
+
+    /// The bits of a process that lacks the variable.
+    #[inline]
+    pub fn pin(&self, p: usize) -> Option<u64> {
+        self.pinned.get(p).copied().filter(|&bits| bits != Self::FREE)
+    }
+
+    /// The bits that an entry can have at `p`.
+    #[inline]
+    pub fn bits(&self, network: &Network, p: usize) -> Range<u64> {
+        match (&self.values, self.pin(p)) {
+            (_, Some(bits)) => bits..bits + 1,
+            (Values::Bool, _) => 0..2,
+            (Values::Range { low, high, own }, _) => {
+                let [first, last] = own.get(p).copied().unwrap_or([*low, *high]);
+                first.abs_diff(*low)..last.abs_diff(*low) + 1
             }
-            Values::Symbols(symbols) => Domain::Values(symbols.len() as u64),
-            Values::Port { optional } => Domain::Port { optional: *optional },
+            (Values::Symbols(symbols), _) => 0..symbols.len() as u64,
+            (Values::Port { optional }, _) => 0..network.degree(p) as u64 + u64::from(*optional),
+            (Values::Ids(ids), _) => 0..ids.len() as u64,
+        }
+    }
+
+    pub fn domain(&self, network: &Network, p: usize) -> Domain {
+        let Range { start, end } = self.bits(network, p);
+        match self.values {
+            Values::Port { optional } if self.pin(p).is_none() => Domain::Port { optional },
+            _ if self.entries.is_some() => Domain::PerPort(end - start),
+            _ => Domain::Values(end - start),
         }
     }
 
     pub fn sort(&self) -> Sort {
         match self.values {
             Values::Bool => Sort::Bool,
-            Values::Range { .. } => Sort::Number,
+            Values::Range { .. } | Values::Ids(_) => Sort::Number,
             Values::Symbols(_) => Sort::Symbol,
             Values::Port { .. } => Sort::Process,
         }
@@ -151,6 +201,7 @@ impl Field {
             Values::Range { low, .. } => Value::Int(low + bits as i64),
             Values::Symbols(symbols) => Value::Symbol(symbols[bits as usize]),
             Values::Port { .. } => Value::Process(network.neighbors(p).get(bits as usize).copied()),
+            Values::Ids(ids) => Value::half(ids[bits as usize]),
         }
     }
 
@@ -166,9 +217,10 @@ impl Field {
             }
             (Values::Port { .. }, Value::Process(Some(q))) => network.port(p, *q as usize)? as u64,
             (Values::Port { .. }, Value::Process(None)) => network.degree(p) as u64,
+            (Values::Ids(ids), _) => ids.binary_search(&value.twice()?).ok()? as u64,
             _ => return None,
         };
-        (bits.checked_sub(self.first(p))? < self.domain(p).size(network.degree(p))).then_some(bits)
+        self.bits(network, p).contains(&bits).then_some(bits)
     }
 
     /// What the variable can hold at `p`, for a message.
@@ -185,36 +237,22 @@ impl Field {
             }
             Values::Port { optional: true } => "a neighbor or none".to_owned(),
             Values::Port { optional: false } => "a neighbor".to_owned(),
+            Values::Ids(_) => {
+                "an id, or a fake one: 1/2 above an id, or below the least".to_owned()
+            }
         }
-    }
-
-    /// Reads a value as [`Value::shown`] writes it. A Boolean may also be 0 or 1.
-    pub fn parse(&self, shown: &Shown, symbols: &[String]) -> Option<Value> {
-        Some(match self.sort() {
-            Sort::Bool => Value::Bool(
-                shown.as_bool().or(shown.as_u64().filter(|&bit| bit < 2).map(|bit| bit == 1))?,
-            ),
-            Sort::Number => Value::Int(shown.as_i64()?),
-            Sort::Symbol => Value::Symbol(symbols.iter().position(|name| shown == name)? as u32),
-            Sort::Process if shown.is_null() => Value::Process(None),
-            Sort::Process => Value::Process(Some(shown.as_u64()?.try_into().ok()?)),
-        })
     }
 }
 
-impl Value {
-    /// The value as reports and files have it. A fraction is a string, so that it stays exact.
-    pub fn shown(&self, symbols: &[String]) -> Shown {
-        match self {
-            Self::Bool(value) => (*value).into(),
-            Self::Int(value) => (*value).into(),
-            Self::Big(number) => number.to_string().into(),
-            Self::Symbol(symbol) => symbols[*symbol as usize].as_str().into(),
-            Self::Process(process) => (*process).into(),
-        }
-    }
+/// The test lets the compiler drop all indexing for short states.
+#[inline]
+fn offset(state: &[u8], word: usize) -> usize {
+    if state.len() <= 8 { 0 } else { 8 * word }
+}
 
-    pub fn text(&self, symbols: &[String]) -> String {
-        restab_core::text(&self.shown(symbols))
-    }
+/// A state may be shorter than a word.
+#[inline]
+fn load(bytes: &[u8]) -> u64 {
+    let short = || bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    bytes.first_chunk().map_or_else(short, |word| u64::from_le_bytes(*word))
 }

@@ -6,15 +6,19 @@
 
 mod analysis;
 mod diagnostic;
+mod fields;
 mod instance;
 mod interpret;
 mod ir;
 mod jit;
 mod layout;
 mod limits;
+mod links;
+mod members;
 mod modules;
 mod packed;
 mod prism;
+mod shown;
 mod specialize;
 mod syntax;
 mod table;
@@ -31,7 +35,7 @@ use modules::Modules;
 pub use modules::{Import, Loader};
 pub use packed::Packed;
 pub use prism::Prism;
-use restab_graph::Network;
+use restab_graph::{Landmarks, Network, Shape};
 use syntax::ast::Name;
 use typing::Given;
 
@@ -79,8 +83,23 @@ impl Program {
 
     /// Fixes the network. This fails if the algorithm was not made for it.
     pub fn on(&self, network: &Network) -> Result<Instance, Error> {
-        Instance::new(&self.sources, &self.typed, network)
+        self.with_room(network, limits::ROOM)
+    }
+
+    /// The same, where an unbounded number may go only so far from the range that it starts in.
+    /// A move that goes further fails with an error that [`is_outgrown`](Error::is_outgrown).
+    pub fn with_room(&self, network: &Network, room: i64) -> Result<Instance, Error> {
+        Instance::new(&self.sources, &self.typed, network, room.clamp(0, limits::ROOM))
             .map_err(|error| Error::new(&self.sources, vec![*error]))
+    }
+
+    /// What anything in the text reads of a network, besides its edges.
+    pub fn reads(&self) -> Landmarks {
+        self.typed.reads()
+    }
+
+    pub fn shape(&self) -> Option<Shape> {
+        self.typed.shape.map(|shape| shape.0)
     }
 }
 

@@ -25,3 +25,6 @@ pub(crate) const FILES: usize = 64;
 
 /// That are enabled at one process at once.
 pub(crate) const ACTIONS: usize = 1 << 20;
+
+/// How far an unbounded number may go from where it starts.
+pub(crate) const ROOM: i64 = 1 << 39;

@@ -65,9 +65,11 @@ impl<'a, const BYTES: usize> Packed<'a, BYTES> {
     ) -> [u8; BYTES] {
         let mut state = [0; BYTES];
         for (variable, field) in self.instance.machine.layout.fields.iter().enumerate() {
-            let size = field.domain(p).size(self.network().degree(p));
-            let bits = narrow(variable, field.first(p)..field.first(p) + size);
-            field.set(&mut state, bits.start + coin.uniform(bits.end - bits.start));
+            let all = field.start.clone().filter(|_| field.pin(p).is_none());
+            let bits = narrow(variable, all.unwrap_or_else(|| field.bits(self.network(), p)));
+            for entry in field.used(self.network().degree(p)) {
+                field.set(&mut state, entry, bits.start + coin.uniform(bits.end - bits.start));
+            }
         }
         state
     }
@@ -285,14 +287,12 @@ impl<const BYTES: usize> Algorithm for Packed<'_, BYTES> {
 
     fn show(&self, p: usize, state: &Self::State) -> Valuation {
         let machine = &self.instance.machine;
-        let values =
-            machine.layout.fields.iter().map(|f| f.decode(&machine.network, p, f.get(state)));
-        values.map(|value| machine.shown(&value)).collect()
+        machine.layout.fields.iter().map(|field| machine.show(field, p, state)).collect()
     }
 
     fn read(&self, p: usize, values: &[Shown]) -> Result<Self::State, String> {
         let machine = &self.instance.machine;
-        let (fields, symbols) = (&machine.layout.fields, &machine.program.symbols);
+        let fields = &machine.layout.fields;
         if values.len() != fields.len() {
             return Err(format!(
                 "process {} has {} values for {} variables",
@@ -302,38 +302,50 @@ impl<const BYTES: usize> Algorithm for Packed<'_, BYTES> {
             ));
         }
         let mut state = [0; BYTES];
-        for (field, shown) in fields.iter().zip(values) {
-            let value = machine.parse(field, p, shown);
-            let bits = value
-                .and_then(|value| field.encode(&machine.network, p, &value))
-                .ok_or_else(|| {
-                    let (name, holds) = (&field.name, field.describe(p, symbols));
-                    let p = machine.network.name(p);
-                    format!("`{name}` at process {p} is {}, but it holds {holds}", text(shown))
-                })?;
-            field.set(&mut state, bits);
-        }
+        fields
+            .iter()
+            .zip(values)
+            .try_for_each(|(field, shown)| machine.read(field, p, shown, &mut state))?;
         Ok(state)
     }
 }
 
 impl<const BYTES: usize> Finite for Packed<'_, BYTES> {
     fn domains(&self, p: usize) -> Vec<Domain> {
-        self.instance.machine.layout.fields.iter().map(|field| field.domain(p)).collect()
+        self.instance
+            .machine
+            .layout
+            .fields
+            .iter()
+            .map(|field| field.domain(self.network(), p))
+            .collect()
     }
 
     fn pack(&self, p: usize, values: &[u64]) -> Self::State {
         let mut state = [0; BYTES];
-        for (field, value) in self.instance.machine.layout.fields.iter().zip(values) {
-            field.set(&mut state, field.first(p) + value);
+        for (field, mut value) in
+            self.instance.machine.layout.fields.iter().zip(values.iter().copied())
+        {
+            let Range { start, end } = field.bits(self.network(), p);
+            for entry in field.used(self.network().degree(p)) {
+                field.set(&mut state, entry, start + value % (end - start));
+                value /= end - start;
+            }
         }
         state
     }
 
     fn unpack(&self, p: usize, state: &Self::State, values: &mut [u64]) {
         for (field, value) in self.instance.machine.layout.fields.iter().zip(values) {
-            *value = field.get(state) - field.first(p);
+            let Range { start, end } = field.bits(self.network(), p);
+            let entries =
+                field.used(self.network().degree(p)).map(|entry| field.get(state, entry) - start);
+            *value = entries.rfold(0, |high, entry| high * (end - start) + entry);
         }
+    }
+
+    fn is_truncated(&self) -> bool {
+        self.instance.machine.layout.fields.iter().any(|field| field.start.is_some())
     }
 
     fn landmarks(&self) -> Landmarks {

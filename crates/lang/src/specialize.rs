@@ -62,6 +62,10 @@ impl Machine {
         match statement {
             Statement::Assign(_, value) => self.specialize(value),
             Statement::Draw(_, binder) => self.specialize_binder(binder),
+            Statement::AtPorts(binder, each) => {
+                self.specialize_binder(binder);
+                self.specialize_statement(each);
+            }
             Statement::Block(parts) | Statement::Toss(_, parts) => {
                 parts.iter_mut().for_each(|part| self.specialize_statement(part));
             }

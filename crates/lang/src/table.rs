@@ -10,7 +10,7 @@ use restab_core::{Census, Reach, Status};
 use crate::{
     Instance,
     ir::{Kind, Property},
-    layout::Values,
+    layout::{Field, Values},
 };
 
 /// Larger tables miss the cache more than they save.
@@ -66,19 +66,22 @@ impl<'a> Table<'a> {
         };
         // Nothing may tell two processes apart, except that each may ask whether it is the root.
         // The order of the ports shows only in draws, and those are not in the table.
-        let plain = |values: &Values| {
-            !matches!(values, Values::Port { .. })
-                && !matches!(values, Values::Range { own, .. } if !own.is_empty())
+        let plain = |field: &Field| {
+            field.entries.is_none()
+                && field.pinned.is_empty()
+                && !matches!(field.values, Values::Port { .. })
+                && !matches!(&field.values, Values::Range { own, .. } if !own.is_empty())
         };
         let telling = |kind: &Kind| match kind {
             Kind::Read(Property::Root | Property::Left | Property::Right, at)
             | Kind::Neighbors(at) => !at.is_self(),
-            Kind::Read(Property::Id, _) | Kind::Processes => true,
+            Kind::Read(Property::Id, _) | Kind::Link(..) | Kind::Processes => true,
+            Kind::Fold(quantifier, ..) => quantifier.picks(),
             _ => false,
         };
         let alike = network.common_degree().is_some()
             && network.nodes() > 2
-            && machine.layout.fields.iter().all(|field| plain(&field.values))
+            && machine.layout.fields.iter().all(plain)
             && !instance.running().any(|expr| expr.contains(&telling));
         let (own_bits, shared_bits) =
             (machine.layout.bits() as u32, machine.layout.shared_bits as u32);

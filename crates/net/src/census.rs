@@ -32,7 +32,8 @@ impl Census {
     pub fn new(specification: &Specification) -> Option<Self> {
         let terms = specification.target.terms();
         let is_local = |&term: &usize| specification.terms[term].is_local();
-        (terms.len() <= MAX_TERMS && terms.iter().all(is_local)).then_some(Self { terms })
+        (!specification.stable && terms.len() <= MAX_TERMS && terms.iter().all(is_local))
+            .then_some(Self { terms })
     }
 
     /// The tally of the subtree of `p`.

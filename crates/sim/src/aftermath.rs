@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use restab_core::{Algorithm, Reach};
 use serde::{Deserialize, Serialize};
 
-use crate::{Ending, Error, runner::Runner};
+use crate::{Cost, Ending, Error, runner::Runner};
 
 /// How far a disturbance went before the system recovered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ impl<A: Algorithm> Runner<'_, A> {
         faults: usize,
         max_steps: u64,
         record: bool,
-    ) -> Result<(Ending, Spread), Error> {
+    ) -> Result<(Ending, Cost, Spread), Error> {
         let (algorithm, n) = (self.system.algorithm, self.system.states.len());
         // Floyd's way to draw a subset.
         let (mut corrupted, mut taken) = (Vec::new(), HashSet::new());
@@ -61,7 +61,7 @@ impl<A: Algorithm> Runner<'_, A> {
                 changed[p] |= runner.system.states[p] != start[p];
             }
         };
-        let ending = self.converge(max_steps, Some(&mut observe))?;
+        let (ending, cost) = self.settle(max_steps, Some(&mut observe))?;
         let distances = algorithm.network().distances(&corrupted).into_iter().zip(changed);
         let reached = distances
             .filter(|&(distance, changed)| changed && distance > 0)
@@ -70,7 +70,7 @@ impl<A: Algorithm> Runner<'_, A> {
             disturbed: spread.disturbed + 1,
             radius: spread.radius.max(distance),
         };
-        Ok((ending, reached.fold(Spread { disturbed: 0, radius: 0 }, add)))
+        Ok((ending, cost, reached.fold(Spread { disturbed: 0, radius: 0 }, add)))
     }
 
     /// Goes on for so many steps, or until nobody is enabled.

@@ -5,6 +5,7 @@
 
 mod aftermath;
 mod lookahead;
+mod promises;
 mod runner;
 mod sampler;
 mod search;
@@ -191,7 +192,12 @@ impl<'a, A: Algorithm> Simulation<'a, A> {
     pub fn record(&self, index: u64) -> Result<(Run, Recording), Error> {
         let mut runner = self.runner();
         let run = self.run_with(&mut runner, index, true)?;
-        Ok((run, runner.recording.expect("it was asked to record")))
+        let mut recording = runner.recording.expect("it was asked to record");
+        // Steps past the target that showed nothing are left out.
+        if run.service.is_none() && run.violation.is_none() {
+            recording.truncate(run.cost.steps as usize);
+        }
+        Ok((run, recording))
     }
 
     /// The start of a run, for the caller to go on from.
@@ -216,20 +222,20 @@ impl<'a, A: Algorithm> Simulation<'a, A> {
     fn run_with(&self, runner: &mut Runner<'a, A>, index: u64, record: bool) -> Result<Run, Error> {
         let max_steps = self.options.max_steps(self.algorithm.network().nodes());
         self.start(runner, index, record && self.options.faults.is_none())?;
-        let (mut ending, mut spread) = (runner.converge(max_steps, None)?, None);
+        let ((mut ending, mut cost), mut spread) = (runner.settle(max_steps, None)?, None);
+        runner.audit(ending, cost)?;
         match self.options.faults {
             Some(faults) if ending == Ending::Converged => {
                 let recovery = runner.recover(faults, max_steps, record)?;
-                (ending, spread) = (recovery.0, Some(recovery.1));
+                (ending, cost, spread) = (recovery.0, recovery.1, Some(recovery.2));
             }
             // It never came to the faults, so the run up to them is the one to show.
             Some(_) if record => {
                 self.start(runner, index, true)?;
-                runner.converge(max_steps, None)?;
+                runner.settle(max_steps, None)?;
             }
             _ => {}
         }
-        let cost = runner.system.cost;
         let service = self.options.service.zip(self.algorithm.specification().critical);
         let service = service
             .filter(|_| ending == Ending::Converged)

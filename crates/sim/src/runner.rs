@@ -27,11 +27,12 @@ pub enum Ending {
     CutOff,
 }
 
-/// The first broken invariant of a run.
+/// The first promise that a run broke.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Violation {
     pub step: u64,
-    pub invariant: String,
+    /// The declaration, with its keyword.
+    pub broken: String,
 }
 
 /// A run written down.
@@ -40,6 +41,13 @@ pub struct Recording {
     pub trace: Trace,
     /// The steps after which a round was complete.
     pub round_ends: Vec<usize>,
+}
+
+impl Recording {
+    pub(crate) fn truncate(&mut self, steps: usize) {
+        self.trace.steps.truncate(steps);
+        self.round_ends.retain(|&step| step <= steps);
+    }
 }
 
 pub(crate) struct Runner<'a, A: Algorithm> {
@@ -102,12 +110,12 @@ impl<'a, A: Algorithm> Runner<'a, A> {
     pub fn inspect(&mut self) -> Result<bool, Fault> {
         self.system.changed = false;
         let invariants = &self.system.algorithm.specification().invariants;
-        for invariant in invariants.iter().filter(|_| self.watches_invariants) {
-            if self.violation.is_none() && !self.system.holds(&invariant.predicate)? {
-                self.violation = Some(Violation {
-                    step: self.system.cost.steps,
-                    invariant: invariant.label.clone(),
-                });
+        for invariant in invariants {
+            if self.watches_invariants
+                && self.violation.is_none()
+                && !self.system.holds(&invariant.predicate)?
+            {
+                self.note(format!("invariant {}", invariant.label));
             }
         }
         self.system.holds(self.target())
@@ -117,7 +125,7 @@ impl<'a, A: Algorithm> Runner<'a, A> {
     pub fn converge(
         &mut self,
         max_steps: u64,
-        mut observe: Option<&mut dyn FnMut(&Self)>,
+        observe: &mut Option<&mut dyn FnMut(&Self)>,
     ) -> Result<Ending, Error> {
         let quick = observe.is_none() && self.chooser.is_none() && self.recording.is_none();
         loop {

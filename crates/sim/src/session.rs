@@ -74,10 +74,7 @@ impl<'a, A: Algorithm> Session<'a, A> {
             return Ok(false);
         };
         (runner.system, runner.sampler, runner.random, runner.violation) = before;
-        if let Some(Recording { trace, round_ends }) = &mut runner.recording {
-            trace.steps.pop();
-            round_ends.retain(|&step| step <= trace.steps.len());
-        }
+        runner.recording.iter_mut().for_each(|recording| recording.truncate(self.history.len()));
         self.at_target = runner.inspect()?;
         Ok(true)
     }

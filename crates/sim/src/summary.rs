@@ -14,8 +14,10 @@ pub struct Summary {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<String>,
     pub cut_off: u64,
-    /// The runs that broke an invariant.
+    /// The runs that broke a promise, and the first such promise.
     pub violations: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub broken: Option<String>,
     /// The number of the first run that failed, and of the first that was cut off.
     pub first_failure: Option<u64>,
     pub first_cut_off: Option<u64>,
@@ -82,6 +84,7 @@ impl Summary {
             explanation: runs.iter().find_map(|run| Some(run.explanation.as_deref()?.to_owned())),
             cut_off: count(&|run| run.ending == Ending::CutOff),
             violations: count(&|run| run.violation.is_some()),
+            broken: runs.iter().find_map(|run| Some(run.violation.as_ref()?.broken.clone())),
             first_failure: runs.iter().find(|run| run.fails()).map(|run| run.index),
             first_cut_off: runs
                 .iter()

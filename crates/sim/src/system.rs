@@ -1,7 +1,7 @@
 //! A configuration, with everything about it that a run needs kept up to date move by move.
 
 use prefetch_index::prefetch_index;
-use restab_core::{Algorithm, Census, Fault, Plain, Predicate, Reach, Status};
+use restab_core::{Algorithm, Census, Claim, Daemon, Fault, Plain, Predicate, Reach, Status};
 use restab_graph::{Network, Random};
 
 use crate::totals::Total;
@@ -31,6 +31,18 @@ pub struct Cost {
 }
 
 impl Cost {
+    /// A claim that one run of this cost proves false.
+    pub(crate) fn refutes(self, claims: &[Claim], daemon: Daemon) -> Option<&Claim> {
+        let spent = |claim: &Claim| match claim.cost {
+            restab_core::Cost::Steps => self.steps,
+            restab_core::Cost::Moves => self.moves,
+            restab_core::Cost::Rounds => self.rounds,
+        };
+        claims.iter().find(|claim| {
+            claim.binds_each_run && !daemon.is_random() && claim.is_exceeded_by(spent(claim))
+        })
+    }
+
     #[inline(always)]
     fn parity(self) -> u32 {
         (self.rounds as u32 & 1) * PARITY

@@ -161,8 +161,10 @@ impl Hash for Node {
 struct Flat {
     #[serde(default)]
     digest: String,
-    nodes: Vec<(i64, u32, Vec<(u32, usize)>)>,
+    nodes: Vec<(i64, u32, Children)>,
 }
+
+type Children = Vec<(u32, usize)>;
 
 impl From<Tree> for Flat {
     fn from(tree: Tree) -> Self {

@@ -2,7 +2,7 @@
 //!
 //! All but the first follow one process, so they work on pairs of a state and a process in it.
 
-use restab_core::{Counterexample, Fraction, in_order};
+use restab_core::{Counterexample, Failure, Fraction, in_order};
 
 use super::longest::{UNBOUNDED, longest};
 use crate::{
@@ -128,43 +128,17 @@ impl<'a, 'm, C: Code> Service<'a, 'm, C> {
         let starved_for_good =
             |pair: usize| self.is_stuck(pair / self.n) && !self.is_critical(pair);
         let lift = |starves: &dyn Fn(usize) -> bool, loops| {
-            let pair =
-                |state, p| self.place(state).is_some_and(|place| starves(place * self.n + p));
-            self.lifter.starvation(&pair, loops).map(Some)
+            let failure =
+                |process, loop_start, trap| Failure::Starvation { process, loop_start, trap };
+            self.lifter.neglect(&self.labeled.states, starves, loops, 0, failure)
         };
         if (0..self.critical.len() * self.n).any(starved_for_good) {
-            return lift(&starved_for_good, false);
+            return lift(&starved_for_good, false).map(Some);
         }
         cyclic.retain(|&pair| !self.is_critical(pair as usize));
         cyclic.sort_unstable();
-        let tracked = self.tracked(cyclic)?;
-        let classes = Classes::end_components(
-            &tracked.arena,
-            (0..tracked.states.len() as StateId).collect(),
-            |_| true,
-            self.budget(),
-        )?;
-        let fair = self.lifter.space.daemon.is_fair();
-        let Some(class) = (if fair {
-            tracked.fair_class(&classes, false)
-        } else {
-            (classes.count > 0).then_some(0)
-        }) else {
-            return Ok(None);
-        };
-        lift(
-            &|pair| {
-                tracked.states.binary_search(&(pair as u32)).is_ok_and(|at| classes.of[at] == class)
-            },
-            true,
-        )
-    }
-
-    fn tracked(&self, pairs: Vec<u32>) -> Result<Labeled<'m>, Error> {
-        let words: usize =
-            pairs.iter().map(|&pair| self.labeled.arena.row(pair / self.n as u32).len()).sum();
-        self.budget().reserve(24 * words + 32 * pairs.len())?;
-        Ok(self.labeled.tracked(pairs))
+        let trap = self.labeled.trap(cyclic, self.lifter.space.daemon.is_fair(), self.budget())?;
+        trap.map(|trap| lift(&|pair| trap.binary_search(&(pair as u32)).is_ok(), true)).transpose()
     }
 
     /// The mean wait in each closed class of pairs is the time to come back to one of them, over the
@@ -174,7 +148,9 @@ impl<'a, 'm, C: Code> Service<'a, 'm, C> {
         if (0..self.critical.len() as StateId).any(|state| chain.choices(state).count() != 1) {
             return Ok(None);
         }
-        let tracked = self.tracked((0..(self.critical.len() * self.n) as u32).collect())?;
+        let tracked = self
+            .labeled
+            .tracked((0..(self.critical.len() * self.n) as u32).collect(), self.budget())?;
         let classes = Classes::end_components(
             &tracked.arena,
             tracked.states.clone(),

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use hashbrown::{HashMap, HashSet};
 use restab_core::{Decision, Trap};
 
-use super::{Choices, Lifter, Place, Run, Step};
+use super::{Choice, Choices, Lifter, Place, Run, Step};
 use crate::{
     Error,
     space::{Code, Mask},
@@ -17,7 +17,8 @@ const LOOP_SEARCH: usize = 1 << 20;
 /// The most configurations that a reported strategy covers.
 const MAX_STRATEGY: usize = 10_000;
 
-type Inside<'a, C> = &'a dyn Fn(Place<C>) -> bool;
+/// Whether a choice keeps a run in the trap.
+type Inside<'a, C> = &'a dyn Fn(&Choice<C>) -> bool;
 
 impl<C: Code> Lifter<'_, '_, C> {
     /// Adds a loop to a run that ends in the trap, and tells where the loop starts.
@@ -60,7 +61,7 @@ impl<C: Code> Lifter<'_, '_, C> {
     /// An unfair daemon takes no chances where it need not.
     fn staying(&self, code: C, inside: Inside<C>) -> Result<Choices<C>, Error> {
         let mut choices = self.choices(code)?;
-        choices.all.retain(|choice| choice.outcomes.iter().all(|&to| inside(to)));
+        choices.all.retain(inside);
         if !self.space.daemon.is_fair() && choices.all[0].outcomes.len() == 1 {
             choices.all.retain(|choice| choice.outcomes.len() == 1);
         }

@@ -1,9 +1,10 @@
 //! Turns paths between orbits into runs of the real system, in the algorithm's own names.
 
+mod excess;
 mod lasso;
 mod witness;
 
-use restab_core::{Counterexample, Failure, Move, Trace};
+use restab_core::{Counterexample, Failure, Invariant, Move, Trace, Trap};
 
 use crate::{
     Error,
@@ -22,6 +23,8 @@ type Place<C> = (C, StateId);
 struct Choice<C> {
     /// Each process with the place of its action.
     movers: Vec<(u32, u32)>,
+    /// Those of each mover's action.
+    marks: Vec<u8>,
     shape: ShapeId,
     outcomes: Vec<Place<C>>,
 }
@@ -41,8 +44,9 @@ impl<C: Code> Sink<C> for Collector<'_, C> {
     const BYTES: usize = 400;
 
     fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
-        let movers = movers.map(|mover| (mover.process, mover.action)).collect();
-        self.choices.push(Choice { movers, shape, outcomes: Vec::new() });
+        let (movers, marks) =
+            movers.map(|mover| ((mover.process, mover.action), mover.offer.marks)).unzip();
+        self.choices.push(Choice { movers, marks, shape, outcomes: Vec::new() });
     }
 
     fn outcome(&mut self, code: C, least: C) {
@@ -107,12 +111,21 @@ pub(crate) struct Lifter<'a, 'm, C> {
 
 impl<C: Code> Lifter<'_, '_, C> {
     pub fn violation(&self, state: StateId) -> Result<Counterexample, Error> {
+        let invariants = &self.space.model.specification.invariants;
+        self.breach(state, invariants, |invariant| Failure::Invariant { invariant })
+    }
+
+    /// A run to a state that breaks one of the promises.
+    pub fn breach(
+        &self,
+        state: StateId,
+        promises: &[Invariant],
+        failure: impl FnOnce(String) -> Failure,
+    ) -> Result<Counterexample, Error> {
         let run = self.stem(true, &|other| other == state)?;
         let digits = self.space.digits(run.last().0);
-        let broken = self.space.with_stepper(|stepper| stepper.tables.violated(&digits))?;
-        let invariant = &self.space.model.specification.invariants
-            [broken.expect("symmetries keep the invariants")];
-        self.shown(Failure::Invariant { invariant: invariant.label.clone() }, &run)
+        let broken = self.space.with_stepper(|stepper| stepper.tables.broken(promises, &digits))?;
+        self.shown(failure(broken.expect("symmetries keep the promises").label.clone()), &run)
     }
 
     pub fn escape(&self, leaks: Set, target: Set) -> Result<Counterexample, Error> {
@@ -142,7 +155,7 @@ impl<C: Code> Lifter<'_, '_, C> {
     }
 
     pub fn divergence(&self, trap: Set) -> Result<Counterexample, Error> {
-        let inside = |place: Place<C>| trap(place.1);
+        let inside = |choice: &Choice<C>| choice.outcomes.iter().all(|to| trap(to.1));
         let mut run = self.stem(false, trap)?;
         if !self.space.daemon.is_fair() {
             // A first walk finds states that lie on a loop, so that the stem can aim for them.
@@ -155,14 +168,20 @@ impl<C: Code> Lifter<'_, '_, C> {
         self.shown(Failure::Divergence { loop_start, trap }, &run)
     }
 
-    /// `starves` holds the pairs of an orbit and a process in its least member that are stuck, or
-    /// if it `loops`, an end component of them.
-    pub fn starvation(
+    /// A run that leaves a process out for ever. `neglected` tells of the pairs of one of `states` and
+    /// a process in its least member that are stuck, or if it `loops`, of an end component of them.
+    /// In that, the process takes no action that has one of the `marks`.
+    pub fn neglect(
         &self,
-        starves: &dyn Fn(StateId, usize) -> bool,
+        states: &[StateId],
+        neglected: &dyn Fn(usize) -> bool,
         loops: bool,
+        marks: u8,
+        failure: impl FnOnce(usize, Option<usize>, Trap) -> Failure,
     ) -> Result<Counterexample, Error> {
         let n = self.space.model.processes();
+        let starves =
+            |state, p| states.binary_search(&state).is_ok_and(|place| neglected(place * n + p));
         let mut run = self.stem(true, &|state| (0..n).any(|p| starves(state, p)))?;
         let is_starved = |(code, state): Place<C>, p: usize| {
             starves(state, self.space.locate(code).1.processes[p] as usize)
@@ -171,15 +190,20 @@ impl<C: Code> Lifter<'_, '_, C> {
             (0..n).find(|&p| is_starved(run.last(), p)).expect("a symmetry is a permutation");
         // A state with symmetries of its own has several names for the process, and the component
         // may hold any of them.
-        let inside = |(code, state): Place<C>| {
+        let stays = |&(code, state): &Place<C>| {
             self.space
                 .locations(code)
                 .any(|symmetry| starves(state, symmetry.processes[process] as usize))
         };
+        let inside = |choice: &Choice<C>| {
+            let mut fired = choice.movers.iter().zip(&choice.marks);
+            choice.outcomes.iter().all(stays)
+                && !fired.any(|(mover, own)| mover.0 as usize == process && own & marks != 0)
+        };
         let closed = loops.then(|| self.close(&mut run, &inside)).transpose()?;
         let (loop_start, trap) =
             closed.map_or_else(Default::default, |(loop_start, trap)| (Some(loop_start), trap));
-        self.shown(Failure::Starvation { process, loop_start, trap }, &run)
+        self.shown(failure(process, loop_start, trap), &run)
     }
 
     fn choices(&self, code: C) -> Result<Choices<C>, Error> {

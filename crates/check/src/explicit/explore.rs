@@ -116,7 +116,7 @@ fn expand<C: Code>(
         stepper.load(space, index.codes()[state]);
         rows.writer.begin(space.memory.is_none_or(|memory| memory.pending(stepper.memory) == 0));
         let target = stepper.tables.holds(&specification.target, &stepper.digits)?;
-        if stepper.tables.violated(&stepper.digits)?.is_some() {
+        if stepper.tables.broken(&specification.invariants, &stepper.digits)?.is_some() {
             rows.violation.get_or_insert(state as StateId);
         }
         if !target || specification.kind == Target::Legitimate {

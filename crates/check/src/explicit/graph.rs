@@ -1,6 +1,9 @@
 //! Questions that the graph alone answers, with no arithmetic.
 
-use super::arena::{Arena, Choice};
+use super::{
+    arena::{Arena, Choice},
+    components::Tarjan,
+};
 use crate::{Error, budget::Budget, space::StateId};
 
 const NONE: u32 = u32::MAX;
@@ -62,6 +65,27 @@ pub(crate) fn trap(
         }
     }
     Ok(candidates.into_iter().any(|state| inside[state as usize]).then_some(inside))
+}
+
+/// The states of the target from which no run leaves it.
+pub(super) fn largest_closed(arena: &Arena, budget: &Budget) -> Result<Vec<bool>, Error> {
+    budget.reserve(40 * arena.states())?;
+    let candidates = (0..arena.states() as StateId).filter(|&state| arena.target[state as usize]);
+    let (mut closed, mut tarjan) = (arena.target.clone(), Tarjan::new(arena.states()));
+    tarjan.open(candidates.clone());
+    tarjan.run(
+        candidates,
+        |state| arena.successors(state),
+        |members| {
+            let stays = members
+                .iter()
+                .flat_map(|&state| arena.successors(state))
+                .all(|to| closed[to as usize]);
+            members.iter().for_each(|&state| closed[state as usize] = stays);
+            Ok(budget.watch.check()?)
+        },
+    )?;
+    Ok(closed)
 }
 
 /// A shortest path from a start to a `wanted` state that leaves only `passable` ones.

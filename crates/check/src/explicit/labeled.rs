@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     Cost, Error,
+    budget::Budget,
     shapes::ShapeId,
     space::{Code, Index, Lanes, Mask, Mover, Sink, Space, StateId, members},
     symmetry::Symmetry,
@@ -27,6 +28,8 @@ pub(crate) struct Labeled<'a> {
     /// For each word of the arena: of an outcome, the symmetry, and if asked for, the movers.
     symmetries: Vec<u16>,
     movers: Vec<Mask>,
+    /// Likewise, those that fire a rule that must recur.
+    fired: Vec<Mask>,
 }
 
 /// What to keep besides the symmetries.
@@ -35,6 +38,8 @@ pub(crate) enum Keep {
     /// A random daemon's choices are one, as in any arena.
     Probabilities,
     Movers,
+    /// Who fires a rule of this set of `recurs`, and the movers if the daemon is fair.
+    Firings(usize),
 }
 
 struct Part<'a, 'm, C> {
@@ -44,15 +49,20 @@ struct Part<'a, 'm, C> {
     writer: RowWriter<'a>,
     symmetries: Vec<u16>,
     movers: Option<(Vec<Mask>, Mask)>,
+    /// With the mark of the rules.
+    fired: Option<(Vec<Mask>, Mask, u8)>,
     digits: Vec<u32>,
     images: Vec<Lanes<C>>,
 }
 
 impl<C: Code> Sink<C> for Part<'_, '_, C> {
-    const BYTES: usize = 48;
+    const BYTES: usize = 80;
 
     fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
         self.movers.iter_mut().for_each(|kept| kept.1 = Mover::mask(movers.clone()));
+        if let Some((_, last, mark)) = &mut self.fired {
+            *last = Mover::mask(movers.clone().filter(|mover| mover.offer.marks & *mark != 0));
+        }
         self.writer.choice(movers, shape);
     }
 
@@ -66,6 +76,7 @@ impl<C: Code> Sink<C> for Part<'_, '_, C> {
         }
         self.symmetries.resize(self.writer.words.len(), symmetry as u16);
         self.movers.iter_mut().for_each(|(all, last)| all.resize(self.writer.words.len(), *last));
+        self.fired.iter_mut().for_each(|(all, last, _)| all.resize(self.writer.words.len(), *last));
     }
 }
 
@@ -84,19 +95,19 @@ impl<'a> Labeled<'a> {
         let mut numbers = vec![states.len() as StateId; target.len()];
         (0..).zip(&states).for_each(|(number, &state)| numbers[state as usize] = number);
         let (mut offsets, mut words, mut enabled) = (vec![0], Vec::new(), Vec::new());
-        let (mut symmetries, mut movers) = (Vec::new(), Vec::new());
+        let (mut symmetries, mut movers, mut fired) = (Vec::new(), Vec::new(), Vec::new());
+        let mark = if let Keep::Firings(set) = keep { Some(1 << set) } else { None };
+        let keeps_movers = keep == Keep::Movers || mark.is_some() && space.daemon.is_fair();
         space.budget.watch.begin("following processes", Some(states.len() as u64));
         for batch in states.chunks(BATCH) {
             let parts = in_order(batch.len().div_ceil(TASK), |task| {
                 let writer = RowWriter::new(
                     space.shapes,
                     Cost::Steps,
-                    keep == Keep::Probabilities && space.daemon.is_random(),
+                    !keeps_movers && space.daemon.is_random(),
                 );
-                let (movers, digits) = (
-                    (keep == Keep::Movers).then(Default::default),
-                    vec![0; space.model.processes()],
-                );
+                let (movers, digits) =
+                    (keeps_movers.then(Default::default), vec![0; space.model.processes()]);
                 let mut part = Part {
                     space,
                     index,
@@ -104,6 +115,7 @@ impl<'a> Labeled<'a> {
                     writer,
                     symmetries: Vec::new(),
                     movers,
+                    fired: mark.map(|mark| (Vec::new(), 0, mark)),
                     digits,
                     images: Vec::new(),
                 };
@@ -134,10 +146,11 @@ impl<'a> Labeled<'a> {
                 words.extend(part.writer.words);
                 symmetries.extend(part.symmetries);
                 movers.extend(part.movers.into_iter().flat_map(|kept| kept.0));
+                fired.extend(part.fired.into_iter().flat_map(|kept| kept.0));
             }
         }
         let arena = with_outside(offsets, words, space.shapes.list());
-        Ok(Self { arena, states, enabled, group: space.group, symmetries, movers })
+        Ok(Self { arena, states, enabled, group: space.group, symmetries, movers, fired })
     }
 
     pub fn processes(&self) -> usize {
@@ -180,32 +193,63 @@ impl<'a> Labeled<'a> {
 
     /// The graph on these pairs of a state and a process in it, each numbered `state * n + process`.
     /// The pairs are ascending, and are what its `states` lists.
-    pub fn tracked(&self, pairs: Vec<StateId>) -> Self {
+    /// A step in which the process fires a rule that must recur leads outside.
+    pub fn tracked(&self, pairs: Vec<StateId>, budget: &Budget) -> Result<Self, Error> {
         let n = self.processes();
+        let size: usize = pairs.iter().map(|&pair| self.arena.row(pair / n as u32).len()).sum();
+        budget.reserve(24 * size + 32 * pairs.len())?;
         let (mut offsets, mut words) = (vec![0], Vec::new());
         let (mut symmetries, mut movers) = (Vec::new(), Vec::new());
         for &pair in &pairs {
             let (state, p) = (pair / n as StateId, pair as usize % n);
             let row = self.arena.offset(state)..self.arena.offset(state + 1);
-            words.extend(self.arena.row(state).iter().zip(&self.symmetries[row.clone()]).map(
-                |(&word, &symmetry)| {
-                    let pair =
-                        word as usize * n + self.group[usize::from(symmetry)].processes[p] as usize;
-                    let number = || {
-                        pairs
-                            .binary_search_by_key(&pair, |&known| known as usize)
-                            .unwrap_or(pairs.len())
-                    };
-                    if word >= HEADER { word } else { number() as u32 }
-                },
-            ));
+            words.extend(row.clone().zip(self.arena.row(state)).map(|(at, &word)| {
+                let pair = word as usize * n
+                    + self.group[usize::from(self.symmetries[at])].processes[p] as usize;
+                let fires = self.fired.get(at).is_some_and(|fired| fired >> p & 1 == 1);
+                let number = || {
+                    pairs
+                        .binary_search_by_key(&pair, |&known| known as usize)
+                        .ok()
+                        .filter(|_| !fires)
+                };
+                if word >= HEADER { word } else { number().unwrap_or(pairs.len()) as u32 }
+            }));
             symmetries.extend(&self.symmetries[row.clone()]);
             movers.extend(self.movers.get(row).unwrap_or_default());
             offsets.push(words.len());
         }
         let enabled = pairs.iter().map(|&pair| self.enabled[pair as usize / n]).collect();
         let arena = with_outside(offsets, words, self.arena.shapes.clone());
-        Self { arena, states: pairs, enabled, group: self.group, symmetries, movers }
+        Ok(Self {
+            arena,
+            states: pairs,
+            enabled,
+            group: self.group,
+            symmetries,
+            movers,
+            fired: Vec::new(),
+        })
+    }
+
+    /// Some of these pairs among which the daemon can keep a run for ever, in ascending order.
+    pub fn trap(
+        &self,
+        pairs: Vec<StateId>,
+        fair: bool,
+        budget: &Budget,
+    ) -> Result<Option<Vec<StateId>>, Error> {
+        let tracked = self.tracked(pairs, budget)?;
+        let all = (0..tracked.states.len() as StateId).collect();
+        let classes = Classes::end_components(&tracked.arena, all, |_| true, budget)?;
+        let class = if fair {
+            tracked.fair_class(&classes, false)
+        } else {
+            (classes.count > 0).then_some(0)
+        };
+        let members =
+            |class| tracked.states.iter().zip(&classes.of).filter(move |entry| *entry.1 == class);
+        Ok(class.map(|class| members(class).map(|entry| *entry.0).collect()))
     }
 
     /// The first class in which a run can stay and give every process its turn, by a move or by

@@ -30,7 +30,10 @@ pub(crate) fn analyze<C: Code>(
     question: Question,
 ) -> Result<Findings, Error> {
     let budget = space.budget;
-    let (arena, violation) = explore::explore(space, index)?;
+    let (mut arena, violation) = explore::explore(space, index)?;
+    if space.model.specification.stable {
+        arena.target = graph::largest_closed(&arena, budget)?;
+    }
     let lifter = Lifter { space, index, arena: Some(&arena) };
     let target = |state: StateId| arena.target[state as usize];
     let mut findings = Findings::default();

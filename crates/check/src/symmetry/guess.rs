@@ -150,7 +150,8 @@ impl<'a> Search<'a> {
         for (p, rule) in self.survey.rules.iter().enumerate() {
             // The hash of a menu, the sum of the entries that offer it, and its outcomes.
             let mut menus = vec![None; self.survey.menus.len()];
-            let outcomes = |menu: u32| self.survey.menus[menu as usize].iter().flatten();
+            let outcomes =
+                |menu: u32| self.survey.menus[menu as usize].iter().flat_map(|action| &action.1);
             tally.add(rule, Some(p), |menu, entry| {
                 let (hash, uses) = menus[menu as usize].get_or_insert_with(|| {
                     let weigh = |(digit, chance): &(u32, restab_core::Fraction)| {

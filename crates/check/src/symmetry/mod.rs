@@ -69,6 +69,11 @@ impl Symmetry {
             let size = domain.size(network.degree(p));
             let rename = |value: u64| match (domain, self.values.get(variable)) {
                 (Domain::Port { .. }, _) => port(value) as Digit,
+                (Domain::PerPort(base), _) => {
+                    let entry =
+                        |at: u32| value / base.pow(at) % base * base.pow(port(at.into()) as u32);
+                    (0..network.degree(p) as u32).map(entry).sum::<u64>() as Digit
+                }
                 (_, Some(renamed)) if !renamed.is_empty() => renamed[value as usize],
                 _ => value as Digit,
             };

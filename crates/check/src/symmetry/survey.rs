@@ -22,7 +22,8 @@ pub(super) struct Survey<'a> {
     pub model: &'a Model<'a>,
     /// By process. An entry is an index into `menus`.
     pub rules: Vec<Local<u32>>,
-    pub menus: Vec<Vec<Distribution>>,
+    /// Each action with its marks.
+    pub menus: Vec<Vec<(u8, Distribution)>>,
     /// By term and process.
     pub shares: Vec<Vec<Local<i64>>>,
 }
@@ -56,7 +57,12 @@ impl<'a> Survey<'a> {
             Ok(*numbers.entry(menu).or_insert_with(|| {
                 let spell =
                     |offer| tables.outcomes(offer).iter().copied().zip(shapes.local(offer.shape));
-                menus.push(tables.offers(menu).map(|offer| spell(offer).collect()).collect());
+                menus.push(
+                    tables
+                        .offers(menu)
+                        .map(|offer| (offer.marks, spell(offer).collect()))
+                        .collect(),
+                );
                 menus.len() as u32 - 1
             }))
         });
@@ -88,7 +94,7 @@ impl<'a> Survey<'a> {
         let (moved, there) = (image.of(&self.rules[p]), &self.rules[image.processes[p] as usize]);
         let sorted = |menu: u32, rename: &dyn Fn(Digit) -> Digit| {
             let mut menu = self.menus[menu as usize].clone();
-            for distribution in &mut menu {
+            for (_, distribution) in &mut menu {
                 distribution.iter_mut().for_each(|outcome| outcome.0 = rename(outcome.0));
                 distribution.sort();
             }
@@ -131,10 +137,11 @@ impl<'a> Survey<'a> {
         });
         // The order of the parts decides which faults a short circuit hides.
         let faulty = self.shares.iter().flatten().any(|share| share.entries.contains(&None));
-        let invariants =
-            specification.invariants.iter().map(|invariant| invariant.predicate.clone());
-        let predicates =
-            [&specification.initial, &specification.target, &Predicate::All(invariants.collect())];
+        let [invariants, ensures] =
+            [&specification.invariants, &specification.ensures].map(|promises| {
+                Predicate::All(promises.iter().map(|promise| promise.predicate.clone()).collect())
+            });
+        let predicates = [&specification.initial, &specification.target, &invariants, &ensures];
         critical_follows
             && specification.potential.iter().all(|&term| old[term] == new[term])
             && !new.contains(&None)

@@ -2,7 +2,7 @@
 
 use crate::{
     instance::Machine,
-    ir::{Expr, Kind, Property, Quantifier, Slot},
+    ir::{Expr, Kind, Link, Property, Quantifier, Slot},
     layout::Values,
     value::{Arithmetic, Value},
 };
@@ -62,12 +62,14 @@ impl Bounds {
 }
 
 impl Machine {
+    /// Of a variable that holds ids, they are those of twice its value.
     pub(crate) fn property_bounds(&self, property: Property) -> Bounds {
         let last = self.network.nodes() as i64 - 1;
         let (low, high) = match property {
-            Property::Variable(variable) => match self.layout.fields[variable].values {
+            Property::Variable(variable) => match &self.layout.fields[variable].values {
                 Values::Bool => (0, 1),
-                Values::Range { low, high, .. } => (low, high),
+                Values::Range { low, high, .. } => (*low, *high),
+                Values::Ids(twice) => (twice[0], twice[twice.len() - 1]),
                 Values::Symbols(_) => (0, self.program.symbols.len() as i64 - 1),
                 Values::Port { .. } => (-1, last),
             },
@@ -80,6 +82,20 @@ impl Machine {
             Property::Root | Property::Enabled => (0, 1),
         };
         Bounds { low, high }
+    }
+
+    pub(crate) fn link_bounds(&self, link: Link) -> Bounds {
+        let network = &self.network;
+        let weights =
+            |p| (0..network.degree(p)).map(move |port| Bounds::exactly(network.weight(p, port)));
+        match link {
+            Link::Entry(variable) => self.property_bounds(Property::Variable(variable)),
+            Link::Port => self.property_bounds(Property::Degree),
+            Link::Distance => Bounds { low: 0, high: network.nodes() as i64 - 1 },
+            Link::Weight => *self.weights.get_or_init(|| {
+                (0..network.nodes()).flat_map(weights).fold(Bounds::exactly(1), Bounds::hull)
+            }),
+        }
     }
 
     /// `None` unless the value is sure to be a word. `locals` has the bounds of the slots in scope.
@@ -97,8 +113,14 @@ impl Machine {
                 bind(locals, *slot, value);
                 self.bounds(&parts[1], locals)
             }
+            Kind::Read(Property::Variable(variable), _) | Kind::Link(Link::Entry(variable), _)
+                if matches!(self.layout.fields[*variable].values, Values::Ids(_)) =>
+            {
+                None
+            }
             Kind::Read(property, _) => Some(self.property_bounds(*property)),
-            Kind::Present(_) | Kind::Neighbors(_) | Kind::Processes => {
+            Kind::Link(link, _) => Some(self.link_bounds(*link)),
+            Kind::Present(..) | Kind::Neighbors(_) | Kind::Processes => {
                 Some(Bounds { low: 0, high: self.network.nodes() as i64 - 1 })
             }
             Kind::And(_) | Kind::Or(_) | Kind::Not(_) | Kind::Compare(..) | Kind::In(_) => {
@@ -120,6 +142,14 @@ impl Machine {
                 .reduce(|a, b| Some(a?.hull(b?)))
                 .unwrap_or(Some(Bounds::BOOL)),
             Kind::Fold(Quantifier::All | Quantifier::Any, ..) => Some(Bounds::BOOL),
+            Kind::Fold(quantifier, binder, _) if quantifier.picks() => {
+                let members = self.bounds(&binder.set, locals)?;
+                Some(if quantifier.needs_member() {
+                    members
+                } else {
+                    members.hull(Bounds::exactly(-1))
+                })
+            }
             Kind::Fold(quantifier, binder, body) => {
                 let members = self.bounds(&binder.set, locals);
                 bind(locals, binder.slot, members);

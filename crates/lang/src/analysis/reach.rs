@@ -3,7 +3,7 @@
 use restab_core::Reach;
 use restab_graph::Landmarks;
 
-use crate::ir::{Domain, Expr, Kind, Program, Property, Rule, Slot};
+use crate::ir::{DefaultDaemon, Domain, Expr, Kind, Link, Program, Property, Rule, Slot};
 
 /// Where a process may be, seen from the one that the expression is evaluated at.
 #[derive(Clone, Copy)]
@@ -73,11 +73,15 @@ impl<'a> Walk<'a> {
                 self.bind(*slot, spot);
                 self.spot(&parts[1])
             }
-            Kind::Fold(_, binder, body) => {
+            Kind::Fold(quantifier, binder, body) => {
                 let members = self.spot(&binder.set);
                 self.bind(binder.slot, members);
                 binder.filter.iter().chain([&**body]).for_each(|part| _ = self.spot(part));
-                Spot::HERE
+                if quantifier.picks() { members } else { Spot::HERE }
+            }
+            Kind::Link(Link::Entry(variable), ends) => {
+                let [at, _] = ends.each_ref().map(|end| self.spot(end));
+                self.property(Property::Variable(*variable), at)
             }
             Kind::Processes => Spot::Anywhere,
             Kind::Neighbors(process) => self.spot(process).then(Spot::Within(1)),
@@ -89,7 +93,7 @@ impl<'a> Walk<'a> {
                 let parts = expr.children().into_iter().map(|child| self.spot(child));
                 let joined = parts.reduce(Spot::join);
                 let yields_process =
-                    matches!(expr.kind, Kind::Present(_) | Kind::If(_) | Kind::List(_));
+                    matches!(expr.kind, Kind::Present(..) | Kind::If(_) | Kind::List(_));
                 joined.filter(|_| yields_process).unwrap_or(Spot::HERE)
             }
         }
@@ -140,30 +144,37 @@ pub(super) fn reach(program: &Program, rules: Reach, expr: &Expr) -> Option<Reac
     walk.read.reach()
 }
 
-/// No construct of the language depends on the order of ports, so these are all the landmarks.
-pub(crate) fn landmarks(program: &Program) -> Landmarks {
-    let ranges = program.variables.iter().flat_map(|variable| match &variable.domain {
-        Domain::Range(ends) => ends.as_slice(),
-        _ => &[],
-    });
-    let predicates = program
-        .initial
-        .iter()
-        .chain(&program.invariants)
-        .chain(&program.critical)
-        .chain(&program.potential);
-    let rules = program.rules.iter().flat_map(Rule::expressions);
-    let all: Vec<_> = ranges.chain(predicates).chain([&program.target]).chain(rules).collect();
-    let reads = |wanted| {
-        all.iter().any(|expr| {
-            expr.contains(&|kind| matches!(kind, Kind::Read(read, _) if *read == wanted))
-        })
-    };
-    Landmarks {
-        weights: false,
-        ids: reads(Property::Id),
-        root: reads(Property::Root),
-        orientation: reads(Property::Left) || reads(Property::Right),
-        ports: false,
+pub(crate) fn landmarks<'a>(expressions: impl Iterator<Item = &'a Expr>) -> Landmarks {
+    let (mut found, mut pending) = (Landmarks::default(), Vec::from_iter(expressions));
+    while let Some(expr) = pending.pop() {
+        match &expr.kind {
+            Kind::Read(Property::Id, _) => found.ids = true,
+            Kind::Read(Property::Root, _) => found.root = true,
+            Kind::Read(Property::Left | Property::Right, _) => found.orientation = true,
+            Kind::Link(Link::Port, _) => found.ports = true,
+            Kind::Link(Link::Weight, _) => found.weights = true,
+            Kind::Fold(quantifier, binder, _) if quantifier.picks() => {
+                found.ports |= binder.set.contains(&|kind| matches!(kind, Kind::Neighbors(_)));
+                found.numbers |= binder.set.contains(&|kind| *kind == Kind::Processes);
+            }
+            _ => {}
+        }
+        pending.extend(expr.children());
+    }
+    found
+}
+
+impl Program {
+    /// The landmarks, with those that only go into a constant or a condition on the network.
+    pub(crate) fn reads(&self) -> Landmarks {
+        let constants = self.constants.iter().map(|constant| &constant.value);
+        let requirements = self.requirements.iter().map(|requirement| &requirement.0);
+        let bound =
+            if let DefaultDaemon::Bounded(bound) = &self.daemon { Some(bound) } else { None };
+        let fixed = constants
+            .chain(requirements)
+            .chain(self.claims.iter().map(|claim| &claim.1))
+            .chain(bound);
+        landmarks(self.expressions().chain(fixed))
     }
 }

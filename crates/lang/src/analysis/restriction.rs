@@ -30,7 +30,7 @@ pub(crate) fn restrictions(specification: &Specification, shares: &[Expr]) -> Ve
 }
 
 fn is_fixed(expr: &Expr) -> bool {
-    !expr.contains(&|kind| matches!(kind, Kind::Read(Property::Variable(_) | Property::Enabled, _)))
+    !expr.contains(&Kind::reads_state)
 }
 
 fn own_variable(expr: &Expr) -> Option<usize> {

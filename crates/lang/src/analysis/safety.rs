@@ -2,7 +2,7 @@
 
 use crate::{
     instance::Machine,
-    ir::{Expr, Kind, Property, Quantifier},
+    ir::{Expr, Kind, Link, Property},
     layout::Values,
     value::{Arithmetic, Value},
 };
@@ -11,7 +11,9 @@ impl Expr {
     /// Faults of guards, which `enabled` can meet, are left aside.
     pub(crate) fn may_fault(&self) -> bool {
         self.contains(&|kind| match kind {
-            Kind::Present(_) | Kind::Fold(Quantifier::Min | Quantifier::Max, ..) => true,
+            Kind::Present(..) => true,
+            Kind::Link(link, _) => *link != Link::Distance,
+            Kind::Fold(quantifier, ..) => quantifier.needs_member(),
             Kind::Range(ends) => {
                 ends.iter().any(|end| !matches!(end.constant(), Some(Value::Int(_))))
             }
@@ -80,7 +82,9 @@ impl Machine {
     /// Whether every value of `expr` can be assigned to the variable.
     pub(crate) fn always_fits(&self, variable: usize, expr: &Expr) -> bool {
         let allowed = self.property_bounds(Property::Variable(variable));
-        match &self.layout.fields[variable].values {
+        let field = &self.layout.fields[variable];
+        match &field.values {
+            _ if !field.pinned.is_empty() => false,
             Values::Bool => true,
             Values::Symbols(symbols) => {
                 matches!(expr.constant(), Some(Value::Symbol(symbol)) if symbols.contains(symbol))

@@ -1,27 +1,31 @@
 //! Splits global predicates into conditions on totals of local terms.
 
-use restab_core::{Invariant, Predicate, Reach, Specification, Term};
+use std::collections::BTreeMap;
+
+use restab_core::{Claim, Invariant, Predicate, Reach, RuleSet, Specification, Term};
 
 use super::reach::reach;
 use crate::{
+    diagnostic::Result,
     instance::Machine,
     ir::{Binder, Expr, Kind, Quantifier, SELF, Slot},
     value::{Arithmetic, Comparison, Value},
 };
 
 /// The specification, with the expression that gives a process's share of each term.
-pub(crate) fn specification(machine: &Machine) -> (Specification, Vec<Expr>) {
+pub(crate) fn specification(machine: &Machine) -> Result<(Specification, Vec<Expr>)> {
     let program = &machine.program;
     let mut splitter = Splitter { machine, terms: Vec::new(), shares: Vec::new() };
     let initial =
         Predicate::All(program.initial.iter().map(|expr| splitter.predicate(expr)).collect());
     let target = splitter.predicate(&program.target);
-    let invariants = (program.invariants.iter())
-        .map(|expr| Invariant {
+    let [invariants, ensures] = [&program.invariants, &program.ensures].map(|exprs| {
+        let labeled = |expr: &Expr| Invariant {
             label: machine.quote(expr.span),
             predicate: splitter.predicate(expr),
-        })
-        .collect();
+        };
+        exprs.iter().map(labeled).collect()
+    });
     let critical = program.critical.as_ref().map(|expr| {
         let everyone = Reach::Within(machine.network.nodes() as u32);
         let reach = reach(program, machine.reach, expr).unwrap_or(everyone);
@@ -37,19 +41,34 @@ pub(crate) fn specification(machine: &Machine) -> (Specification, Vec<Expr>) {
         splitter.term(term, share)
     };
     let potential = program.potential.iter().map(component).collect();
-    let Splitter { terms, shares, .. } = splitter;
-    (
-        Specification {
-            terms,
-            initial,
-            target,
-            kind: program.kind,
-            invariants,
-            critical,
-            potential,
-        },
-        shares,
-    )
+    let binds_each_run = !program.rules.iter().any(|rule| rule.body.has_coin());
+    let claim = |&(cost, ref bound): &(_, Expr)| {
+        let label = format!("{cost} <= {}", machine.quote(bound.span));
+        Ok(Claim { label, cost, bound: machine.fixed().value(bound)?.fraction(), binds_each_run })
+    };
+    let mut named = BTreeMap::<_, Vec<_>>::new();
+    for (number, rule) in (0..).zip(&program.rules) {
+        rule.parts.iter().for_each(|part| named.entry(part).or_default().push(number));
+    }
+    let rule_set = |names: &[String]| RuleSet {
+        label: names.join(", "),
+        rules: names.iter().flat_map(|name| &named[name]).copied().collect(),
+    };
+    let specification = Specification {
+        terms: splitter.terms,
+        initial,
+        target,
+        kind: program.kind,
+        stable: program.stable,
+        invariants,
+        ensures,
+        recurs: program.recurs.iter().map(|names| rule_set(names)).collect(),
+        claims: program.claims.iter().map(claim).collect::<Result<_>>()?,
+        rules: named.keys().map(|&name| rule_set(std::slice::from_ref(name))).collect(),
+        critical,
+        potential,
+    };
+    Ok((specification, splitter.shares))
 }
 
 struct Splitter<'a> {
@@ -120,7 +139,7 @@ impl Splitter<'_> {
 
     /// A quantifier over all processes as a term, if each one's share is local and a word.
     fn share(&self, quantifier: Quantifier, binder: &Binder, body: &Expr) -> Option<(Term, Expr)> {
-        if binder.set.kind != Kind::Processes {
+        if binder.set.kind != Kind::Processes || quantifier.picks() {
             return None;
         }
         let expr = |kind| Expr { kind, span: body.span };

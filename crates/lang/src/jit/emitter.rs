@@ -28,6 +28,8 @@ pub(super) struct Emitter<'a> {
     pub locals: Vec<Number>,
     /// While a rule fires, the words of the process's own state.
     pub writes: Vec<Variable>,
+    /// While entries of an array are written: the port, and the words that they go to for now.
+    pub ports: Option<(Value, Vec<Variable>)>,
     /// Whether `self` is enabled, where that is already computed.
     pub enabled: Option<Value>,
     /// The most times that the loops around this point run, together.
@@ -63,6 +65,7 @@ impl<'a> Emitter<'a> {
             fault,
             locals,
             writes,
+            ports: None,
             enabled: None,
             repeats: 1.0,
         }
@@ -219,7 +222,7 @@ impl<'a> Emitter<'a> {
         Some(self.builder.use_var(drawn))
     }
 
-    fn call(&mut self, function: *const (), arguments: &[Value]) -> Value {
+    pub fn call(&mut self, function: *const (), arguments: &[Value]) -> Value {
         let mut signature = Signature::new(self.builder.func.signature.call_conv);
         signature.params.extend(arguments.iter().map(|_| AbiParam::new(I64)));
         signature.returns.push(AbiParam::new(I64));

@@ -6,16 +6,13 @@ use super::{
 };
 use crate::{
     analysis::Bounds,
-    ir::{Binder, Expr, Kind, Property, Quantifier, SELF, Slot},
+    ir::{Expr, Kind, Link, Property, SELF, Slot},
     limits,
-    value::{self, Arithmetic, Comparison},
+    value::{self, Comparison},
 };
 
 /// Loops over this few members are written out.
-const UNROLLED: usize = 6;
-
-/// Receives a member, and a flag that is 0 where it does not count.
-pub(super) type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Emitter<'a>, Number, Value) -> Option<()>;
+pub(super) const UNROLLED: usize = 6;
 
 impl<'a> Emitter<'a> {
     pub(super) fn bind(&mut self, slot: Slot, value: Number) {
@@ -29,7 +26,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Whether it is better to evaluate this needlessly than to risk a mispredicted branch.
-    fn is_cheap(&self, expr: &Expr) -> bool {
+    pub(super) fn is_cheap(&self, expr: &Expr) -> bool {
         let short_rows =
             self.machine.network.common_degree().is_some_and(|degree| degree <= UNROLLED);
         !expr.may_fault()
@@ -78,10 +75,19 @@ impl<'a> Emitter<'a> {
                 self.bind(*slot, value);
                 return self.value(&parts[1]);
             }
-            Kind::Present(process) => {
+            Kind::Present(process, variable) => {
                 let process = self.value(process)?;
                 self.fault_unless(IntCC::SignedGreaterThanOrEqual, process.top.value, 0);
+                variable.iter().for_each(|&variable| self.require(variable, process.top.value));
                 return Some(process);
+            }
+            Kind::Link(link, ends) => {
+                let (p, q) = (self.value(&ends[0])?, self.value(&ends[1])?);
+                let value = self.between(*link, p.top.value, q.top.value);
+                return match link {
+                    Link::Entry(variable) => self.read_variable(*variable, p, Some(value)),
+                    _ => Some(Word { value, bounds: self.machine.link_bounds(*link) }.into()),
+                };
             }
             Kind::Read(property, process) => {
                 let process = self.value(process)?;
@@ -126,7 +132,7 @@ impl<'a> Emitter<'a> {
         let p = process.top.value;
         let value = match property {
             Property::Variable(variable) => {
-                return self.read_variable(variable, process).map(Number::from);
+                return self.read_variable(variable, process, None);
             }
             Property::Left | Property::Right => self.side(p, property)?,
             Property::Id => self.id(p),
@@ -217,157 +223,9 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn fold(
-        &mut self,
-        quantifier: Quantifier,
-        binder: &Binder,
-        body: &Expr,
-        whole: &Expr,
-    ) -> Option<Number> {
-        let known = |local: &Number| Some(local.top.bounds).filter(|_| local.bottom.is_none());
-        let bounds = self.machine.bounds(whole, &mut self.locals.iter().map(known).collect())?;
-        let identity = self.constant(match quantifier {
-            Quantifier::All => 1,
-            Quantifier::Min => i64::MAX,
-            Quantifier::Max => i64::MIN,
-            _ => 0,
-        });
-        let (total, visited, exit) =
-            (self.variable(identity), self.counter(), self.builder.create_block());
-        let total_body = binder.filter.iter().chain([body]).all(|part| !part.may_fault());
-        let may_stop =
-            total_body && !self.is_cheap(whole) && self.machine.network.max_degree() > 2 * UNROLLED;
-        let add = |this: &mut Self, flag: Value| {
-            let (share, old) = (this.value(body)?.top.value, this.builder.use_var(total));
-            let ins = this.builder.ins();
-            let new = match quantifier {
-                Quantifier::All => ins.band(old, share),
-                Quantifier::Any => ins.bor(old, share),
-                Quantifier::Count | Quantifier::Sum => ins.iadd(old, share),
-                Quantifier::Min => ins.smin(old, share),
-                Quantifier::Max => ins.smax(old, share),
-            };
-            this.set_if(flag, total, new);
-            this.set_if(flag, visited, flag);
-            if may_stop && matches!(quantifier, Quantifier::All | Quantifier::Any) {
-                let now = this.builder.use_var(total);
-                let decided = this.compare(IntCC::NotEqual, now, identity);
-                this.leave_if(decided, exit);
-            }
-            Some(())
-        };
-        let cheap = self.is_cheap(body);
-        self.visit(binder, &mut |this, _, flag| {
-            if cheap { add(this, flag) } else { this.when(flag, |this| add(this, flag)) }
-        })?;
-        self.arrive(exit);
-        if matches!(quantifier, Quantifier::Min | Quantifier::Max) {
-            let visited = self.builder.use_var(visited);
-            self.fault_unless(IntCC::NotEqual, visited, 0);
-        }
-        Some(Word { value: self.builder.use_var(total), bounds }.into())
-    }
-
     pub(super) fn end(&mut self, expr: &Expr) -> Option<Word> {
         let number = self.value(expr)?;
         self.whole(number)
             .filter(|end| end.bounds.abs().is_some_and(|size| size.high <= limits::BOUND))
-    }
-
-    /// Binds each member, with the filter as part of its flag.
-    pub(super) fn visit(&mut self, binder: &Binder, visit: Visit<'_, 'a>) -> Option<()> {
-        // A set's own bindings share slots with those of the body, which may be emitted between.
-        self.members(&binder.set, &mut |this, member, flag| {
-            let outer = this.locals.clone();
-            this.bind(binder.slot, member);
-            let flag = binder
-                .filter
-                .as_ref()
-                .map_or(Some(flag), |filter| this.test_where(flag, filter))?;
-            visit(this, member, flag)?;
-            this.locals = outer;
-            Some(())
-        })
-    }
-
-    /// Goes through a set in the interpreter's order.
-    fn members(&mut self, set: &Expr, visit: Visit<'_, 'a>) -> Option<()> {
-        let (yes, network) = (self.constant(1), &self.machine.network);
-        match &set.kind {
-            Kind::Let(slot, parts) => {
-                let value = self.value(&parts[0])?;
-                self.bind(*slot, value);
-                self.members(&parts[1], visit)
-            }
-            Kind::If(parts) => {
-                let condition = self.test(&parts[0])?;
-                self.branch(condition, |this, taken| {
-                    this.members(&parts[if taken { 1 } else { 2 }], visit)
-                })
-            }
-            Kind::List(exprs) => {
-                let members: Vec<_> =
-                    exprs.iter().map(|expr| self.value(expr)).collect::<Option<_>>()?;
-                members.iter().enumerate().try_for_each(|(at, &member)| {
-                    self.has_room()?;
-                    let fresh = members[..at].iter().try_fold(yes, |fresh, &earlier| {
-                        let differs = self.comparison(Comparison::Unequal, member, earlier)?;
-                        Some(self.builder.ins().band(fresh, differs))
-                    })?;
-                    visit(self, member, fresh)
-                })
-            }
-            Kind::Neighbors(process) => {
-                let p = self.value(process)?.top.value;
-                let (start, degree) = self.row(p);
-                let mut neighbor = |this: &mut Self, at, skip| {
-                    let q = this.link(at, skip);
-                    visit(this, this.process(q, false), yes)
-                };
-                match self.machine.network.common_degree() {
-                    Some(degree @ 0..=UNROLLED) => {
-                        (0..degree).try_for_each(|port| neighbor(self, start, port))
-                    }
-                    _ => {
-                        let end = self.builder.ins().iadd(start, degree);
-                        self.bounded_loop(start, end, network.max_degree() as f64, |this, at| {
-                            neighbor(this, at, 0)
-                        })
-                    }
-                }
-            }
-            Kind::Processes => {
-                let (start, end) = (self.constant(0), self.constant(network.nodes() as i64));
-                self.bounded_loop(start, end, network.nodes() as f64, |this, p| {
-                    visit(this, this.process(p, true), yes)
-                })
-            }
-            Kind::Range(ends) => {
-                let (low, high, one) = (self.end(&ends[0])?, self.end(&ends[1])?, self.word(1));
-                let (bounds, end) =
-                    (low.bounds.hull(high.bounds), self.on_words(Arithmetic::Add, high, one)?);
-                let size = bounds.size()? as f64;
-                self.bounded_loop(low.value, end.value, size, |this, value| {
-                    visit(this, Word { value, bounds }.into(), yes)
-                })
-            }
-            _ => None,
-        }
-    }
-
-    /// Loops that might pass the interpreter's limit are left to it.
-    fn bounded_loop(
-        &mut self,
-        start: Value,
-        end: Value,
-        most: f64,
-        body: impl FnOnce(&mut Self, Value) -> Option<()>,
-    ) -> Option<()> {
-        let outer = self.repeats;
-        self.repeats =
-            Some(outer * most).filter(|&repeats| repeats <= limits::ITERATIONS as f64)?;
-        self.repeat(start, end, body)?;
-        self.repeats = outer;
-        Some(())
     }
 }

@@ -7,15 +7,77 @@ use cranelift_codegen::ir::{
 };
 
 use super::{
+    FAULT,
     emitter::Emitter,
     number::{Number, Word},
 };
 use crate::{
-    ir::{Property, SELF},
+    instance::Machine,
+    ir::{Link, Property, SELF},
     layout::{Field, Values},
+    value::Arithmetic,
 };
 
+const LINKS: [Link; 3] = [Link::Port, Link::Weight, Link::Distance];
+
+extern "C" fn link(machine: &Machine, link: usize, p: usize, q: usize) -> i64 {
+    machine.link(LINKS[link], p, q).unwrap_or(FAULT)
+}
+
+/// The place of twice an id among the values of a variable.
+extern "C" fn place_of_id(field: &Field, twice: i64) -> i64 {
+    let Values::Ids(ids) = &field.values else { return FAULT };
+    ids.binary_search(&twice).map_or(FAULT, |place| place as i64)
+}
+
 impl Emitter<'_> {
+    /// Calls a function that takes something that the instance owns, and may fault.
+    fn ask<T>(&mut self, function: *const (), owned: &T, arguments: &[Value]) -> Value {
+        let owned = self.constant(std::ptr::from_ref(owned).expose_provenance() as i64);
+        let answer = self.call(function, &[&[owned], arguments].concat());
+        self.fault_unless(IntCC::NotEqual, answer, FAULT);
+        answer
+    }
+
+    /// As [`Machine::link`].
+    pub(super) fn between(&mut self, kind: Link, p: Value, q: Value) -> Value {
+        let kind = self.constant(LINKS.iter().position(|known| *known == kind).unwrap_or(0) as i64);
+        self.ask(link as *const (), self.machine, &[kind, p, q])
+    }
+
+    /// Faults if the process lacks the variable.
+    pub(super) fn require(&mut self, variable: usize, p: Value) {
+        let pinned = &self.machine.layout.fields[variable].pinned;
+        if !pinned.is_empty() {
+            let pin = self.element(pinned, p, I64, 0);
+            self.fault_unless(IntCC::Equal, pin, Field::FREE as i64);
+        }
+    }
+
+    /// The shift of an entry, and each word that it may be in, with a flag unless it is the only one.
+    fn position(
+        &mut self,
+        field: &Field,
+        port: Option<Value>,
+    ) -> (Value, Vec<(usize, Option<Value>)>) {
+        let Some((port, entries)) = port.zip(field.entries) else {
+            return (self.constant(field.shift.into()), vec![(field.word, None)]);
+        };
+        let in_word = (64 / field.width()) as usize;
+        let (divisor, width) = (self.constant(in_word as i64), self.constant(field.width().into()));
+        let (word, place) =
+            (self.builder.ins().udiv(port, divisor), self.builder.ins().urem(port, divisor));
+        let shift = self.builder.ins().imul(place, width);
+        let words = (0..entries.div_ceil(in_word)).map(|at| {
+            (
+                field.word + at,
+                (entries > in_word).then(|| self.compare_to(IntCC::Equal, word, at as i64)),
+            )
+        });
+        let words = words.collect();
+        (self.plus(shift, field.shift.into()), words)
+    }
+
     fn address(&mut self, base: Value, index: Value, size: usize) -> Value {
         let size = self.constant(size as i64);
         let offset = self.builder.ins().imul(index, size);
@@ -93,30 +155,56 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn read_variable(&mut self, variable: usize, process: Number) -> Option<Word> {
-        let (field, p) = (&self.machine.layout.fields[variable], process.top.value);
-        let own = self.locals[SELF].top.value;
-        let word = match self.writes.get(field.word).copied().filter(|_| process.maybe_self) {
+    /// A word of a state, with the writes so far if it is that of the process that moves.
+    fn read_word(&mut self, process: Number, word: usize) -> Value {
+        let (p, own) = (process.top.value, self.locals[SELF].top.value);
+        match self.writes.get(word).copied().filter(|_| process.maybe_self) {
             Some(written) if p == own => self.builder.use_var(written),
             Some(written) => {
-                let (written, stored) =
-                    (self.builder.use_var(written), self.load_word(p, field.word));
+                let (written, stored) = (self.builder.use_var(written), self.load_word(p, word));
                 let is_own = self.compare(IntCC::Equal, p, own);
                 self.builder.ins().select(is_own, written, stored)
             }
-            None => self.load_word(p, field.word),
-        };
-        let (shift, mask) = (self.constant(field.shift.into()), self.constant(field.mask as i64));
-        let shifted = self.builder.ins().ushr(word, shift);
+            None => self.load_word(p, word),
+        }
+    }
+
+    pub(super) fn read_variable(
+        &mut self,
+        variable: usize,
+        process: Number,
+        port: Option<Value>,
+    ) -> Option<Number> {
+        let field = &self.machine.layout.fields[variable];
+        let (shift, words) = self.position(field, port);
+        let word = words.into_iter().fold(None, |others, (word, is_it)| {
+            let word = self.read_word(process, word);
+            Some(
+                others
+                    .zip(is_it)
+                    .map_or(word, |(others, is_it)| self.builder.ins().select(is_it, word, others)),
+            )
+        })?;
+        let (shifted, mask) =
+            (self.builder.ins().ushr(word, shift), self.constant(field.mask as i64));
         let bits = self.builder.ins().band(shifted, mask);
-        let value = self.decode(field, p, bits)?;
-        Some(Word { value, bounds: self.machine.property_bounds(Property::Variable(variable)) })
+        let value = self.decode(field, process.top.value, bits)?;
+        let top =
+            Word { value, bounds: self.machine.property_bounds(Property::Variable(variable)) };
+        let bottom = matches!(field.values, Values::Ids(_)).then(|| self.word(2));
+        Some(Number { top, bottom, maybe_self: false })
     }
 
     fn decode(&mut self, field: &Field, p: Value, bits: Value) -> Option<Value> {
         Some(match &field.values {
             Values::Bool => bits,
             Values::Range { low, .. } => self.plus(bits, *low),
+            Values::Ids(ids) if is_dense(ids) => self.plus(bits, ids[0]),
+            Values::Ids(ids) => {
+                let last = self.constant(ids.len() as i64 - 1);
+                let index = self.builder.ins().umin(bits, last);
+                self.element(ids, index, I64, 0)
+            }
             Values::Symbols(symbols) if is_run(symbols) => self.plus(bits, symbols[0].into()),
             Values::Symbols(symbols) => {
                 let last = self.constant(symbols.len() as i64 - 1);
@@ -141,18 +229,32 @@ impl Emitter<'_> {
         })
     }
 
-    pub(super) fn write_variable(&mut self, variable: usize, value: Number) -> Option<()> {
+    pub(super) fn write_variable(&mut self, variable: usize, mut value: Number) -> Option<()> {
         let field = &self.machine.layout.fields[variable];
+        self.require(variable, self.locals[SELF].top.value);
+        if let Values::Ids(_) = field.values {
+            let two = self.word(2).into();
+            value = self.arithmetic(Arithmetic::Multiply, value, two)?;
+        }
         let value = self.whole(value)?;
-        let (bits, shift) = (self.encode(field, value)?, self.constant(field.shift.into()));
-        let (old, others) = (
-            self.builder.use_var(self.writes[field.word]),
-            self.constant(!(field.mask << field.shift) as i64),
-        );
-        let (kept, placed) =
-            (self.builder.ins().band(old, others), self.builder.ins().ishl(bits, shift));
-        let new = self.builder.ins().bor(kept, placed);
-        self.builder.def_var(self.writes[field.word], new);
+        let (port, state) = self
+            .ports
+            .clone()
+            .map_or((None, self.writes.clone()), |(port, held)| (Some(port), held));
+        let (bits, (shift, words)) = (self.encode(field, value)?, self.position(field, port));
+        let mask = self.constant(field.mask as i64);
+        let (mask, placed) =
+            (self.builder.ins().ishl(mask, shift), self.builder.ins().ishl(bits, shift));
+        let others = self.builder.ins().bnot(mask);
+        for (word, is_it) in words {
+            let old = self.builder.use_var(state[word]);
+            let kept = self.builder.ins().band(old, others);
+            let new = self.builder.ins().bor(kept, placed);
+            match is_it {
+                Some(is_it) => self.set_if(is_it, state[word], new),
+                None => self.builder.def_var(state[word], new),
+            }
+        }
         Some(())
     }
 
@@ -167,6 +269,8 @@ impl Emitter<'_> {
         };
         Some(match &field.values {
             Values::Bool => value,
+            Values::Ids(ids) if is_dense(ids) => offset_within(self, ids[0], ids[ids.len() - 1]),
+            Values::Ids(_) => self.ask(place_of_id as *const (), field, &[value]),
             Values::Range { low, high, own } => {
                 for (offset, outside) in [(0, IntCC::SignedLessThan), (8, IntCC::SignedGreaterThan)]
                 {
@@ -215,4 +319,8 @@ impl Emitter<'_> {
 
 fn is_run(symbols: &[u32]) -> bool {
     symbols.windows(2).all(|pair| pair[0] + 1 == pair[1])
+}
+
+fn is_dense(ascending: &[i64]) -> bool {
+    ascending[ascending.len() - 1].abs_diff(ascending[0]) + 1 == ascending.len() as u64
 }

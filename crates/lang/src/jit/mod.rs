@@ -14,6 +14,7 @@ mod expression;
 mod kernels;
 mod memory;
 mod number;
+mod sets;
 mod statement;
 
 use std::sync::{

@@ -50,6 +50,9 @@ impl Emitter<'_> {
             return Some((a.top, b.top, None));
         }
         let (below_a, below_b) = (self.bottom(a), self.bottom(b));
+        if below_a.bounds == below_b.bounds && below_a.bounds.low == below_a.bounds.high {
+            return Some((a.top, b.top, Some(below_a)));
+        }
         let mut times = |x, y| self.on_words(Arithmetic::Multiply, x, y);
         Some((times(a.top, below_b)?, times(b.top, below_a)?, Some(times(below_a, below_b)?)))
     }

@@ -5,7 +5,7 @@ use super::{
     number::{Number, Word},
 };
 use crate::{
-    ir::{Binder, Expr, Kind, Statement},
+    ir::{Binder, Expr, Kind, Link, SELF, Statement},
     value::{Arithmetic, Comparison},
 };
 
@@ -19,6 +19,25 @@ impl Emitter<'_> {
             Statement::Draw(variable, binder) => {
                 let member = self.draw(binder)?;
                 self.write_variable(*variable, member.into())
+            }
+            Statement::AtPorts(binder, each) => {
+                let words: Vec<_> =
+                    self.writes.iter().map(|&word| self.builder.use_var(word)).collect();
+                let held: Vec<_> = words.into_iter().map(|word| self.variable(word)).collect();
+                self.visit(binder, &mut |this, member, flag| {
+                    this.when(flag, |this| {
+                        let port =
+                            this.between(Link::Port, this.locals[SELF].top.value, member.top.value);
+                        this.ports = Some((port, held.clone()));
+                        this.run(each)
+                    })
+                })?;
+                self.ports = None;
+                for (&word, held) in self.writes.iter().zip(held) {
+                    let value = self.builder.use_var(held);
+                    self.builder.def_var(word, value);
+                }
+                Some(())
             }
             Statement::Block(parts) => parts.iter().try_for_each(|part| self.run(part)),
             Statement::If(condition, arms) => {

@@ -46,7 +46,8 @@ fn export(machine: &Machine, daemon: Daemon, cost: Cost) -> Result<Prism> {
     let encoding = Encoding::new(&machine.network, daemon, cost)?;
     let mut symbolic = Symbolic::new(machine);
     let operator = if daemon.is_random() { "R" } else { "Rmax" };
-    let property = format!("filter(max, {operator}=? [ F \"target\" ], \"init\")");
+    let target = if program.stable { "(P>=1 [ G \"target\" ])" } else { "\"target\"" };
+    let property = format!("filter(max, {operator}=? [ F {target} ], \"init\")");
     let mut lines = vec![format!("// The worst expected {cost}: {property}")];
     lines.extend(
         program
@@ -75,9 +76,9 @@ fn export(machine: &Machine, daemon: Daemon, cost: Cost) -> Result<Prism> {
 
     for (p, own) in actions.into_iter().enumerate() {
         lines.extend([String::new(), format!("module process{p}")]);
-        let names: Vec<_> =
-            (0..machine.layout.fields.len()).map(|variable| symbolic.name(variable, p)).collect();
-        for (variable, name) in names.iter().enumerate() {
+        let cells = symbolic.cells(p);
+        let names: Vec<_> = cells.iter().map(|&cell| symbolic.name(cell, p)).collect();
+        for (&(variable, _), name) in cells.iter().zip(&names) {
             let (declared, constraint) = declaration(machine, variable, p, name)?;
             lines.push(format!("  {name} : {declared};"));
             initial.push(constraint);
@@ -132,12 +133,24 @@ fn declaration(
     name: &str,
 ) -> Result<(String, Formula)> {
     let field = &machine.layout.fields[variable];
-    let decode = |at: u64| field.decode(&machine.network, p, field.first(p) + at).word();
-    let size = field.domain(p).size(machine.network.degree(p));
-    let mut words: Vec<_> = match field.values {
-        Values::Bool => return Ok(("bool".to_owned(), Formula::bool(true))),
-        Values::Range { .. } => vec![decode(0), decode(size - 1)],
-        _ => (0..size).map(decode).collect(),
+    if field.start.is_some() {
+        return Err(Diagnostic::new(format!(
+            "`{}` is unbounded, and a PRISM model is finite",
+            field.name
+        )));
+    }
+    let (decode, bits) =
+        (|bits| field.decode(&machine.network, p, bits), field.bits(&machine.network, p));
+    let size = bits.end - bits.start;
+    let mut words: Vec<_> = match &field.values {
+        Values::Bool => {
+            let pinned =
+                |bits| Formula::text(name).compare(Comparison::Equal, Formula::known(decode(bits)));
+            return Ok(("bool".to_owned(), field.pin(p).map_or(Formula::bool(true), pinned)));
+        }
+        Values::Range { .. } => [bits.start, bits.end - 1].map(|bits| decode(bits).word()).into(),
+        Values::Ids(twice) => bits.map(|bits| twice[bits as usize]).collect(),
+        _ => bits.map(|bits| decode(bits).word()).collect(),
     };
     words.sort_unstable();
     let (low, high) = (words[0], words[words.len() - 1]);

@@ -5,7 +5,8 @@ use crate::{
     analysis::Bounds,
     diagnostic::{Diagnostic, Result, Span},
     instance::Machine,
-    ir::{Binder, Expr, Kind, Property, Quantifier, SELF, Slot, Sort, Statement},
+    ir::{Binder, Expr, Kind, Link, Property, Quantifier, SELF, Slot, Sort, Statement},
+    layout::Values,
     value::{Arithmetic, Comparison, Value},
 };
 
@@ -68,10 +69,41 @@ impl<'a> Symbolic<'a> {
         }
     }
 
+    /// Each variable of a process, with an entry for each port if it is an array.
+    pub fn cells(&self, p: usize) -> Vec<(usize, usize)> {
+        let fields = self.machine.layout.fields.iter().enumerate();
+        fields
+            .flat_map(|(variable, field)| {
+                field.used(self.machine.network.degree(p)).map(move |entry| (variable, entry))
+            })
+            .collect()
+    }
+
     /// The underscore keeps it apart from every keyword, and from the names that the export adds.
-    pub fn name(&self, variable: usize, p: usize) -> String {
-        let name = &self.machine.layout.fields[variable].name;
-        if name.is_ascii() { format!("{name}_{p}") } else { format!("v{variable}_p{p}") }
+    pub fn name(&self, (variable, entry): (usize, usize), p: usize) -> String {
+        let field = &self.machine.layout.fields[variable];
+        let port = field.entries.map(|_| format!("port{entry}")).unwrap_or_default();
+        if field.name.is_ascii() {
+            format!("{}_{p}{port}", field.name)
+        } else {
+            format!("v{variable}_p{p}{port}")
+        }
+    }
+
+    fn place(&self, cell: (usize, usize), p: usize) -> usize {
+        self.cells(p).partition_point(|other| *other < cell)
+    }
+
+    /// An id is kept doubled, so that the fake ones are whole too.
+    fn cell(&self, cell: (usize, usize), p: usize) -> Formula {
+        let kept = match &self.moving {
+            Some((mover, state)) if *mover == p => state[self.place(cell, p)].clone(),
+            _ => Formula::text(self.name(cell, p)),
+        };
+        match self.machine.layout.fields[cell.0].values {
+            Values::Ids(_) => kept.apply(Arithmetic::Divide, Formula::int(2)),
+            _ => kept,
+        }
     }
 
     fn bind(&mut self, slot: Slot, value: Formula, bounds: Option<Bounds>) {
@@ -92,9 +124,8 @@ impl<'a> Symbolic<'a> {
 
     pub fn actions(&mut self, p: usize) -> Result<Vec<Action>> {
         let mut actions = Vec::new();
-        let state: Vec<_> = (0..self.machine.layout.fields.len())
-            .map(|variable| Formula::text(self.name(variable, p)))
-            .collect();
+        let state: Vec<_> =
+            self.cells(p).into_iter().map(|cell| Formula::text(self.name(cell, p))).collect();
         for rule in &self.machine.program.rules {
             self.bind(SELF, Formula::int(p as i64), None);
             let mut add = |this: &mut Self, name: String, offered: Formula| {
@@ -121,14 +152,76 @@ impl<'a> Symbolic<'a> {
     }
 
     fn run(&mut self, statement: &Statement, p: usize, before: Branch) -> Result<Vec<Branch>> {
+        self.run_at(statement, (p, 0), before)
+    }
+
+    /// Each port in turn, with the statement reading what was there before any of them.
+    fn at_ports(
+        &mut self,
+        binder: &Binder,
+        each: &Statement,
+        p: usize,
+        before: &Branch,
+    ) -> Result<Vec<Branch>> {
+        let mut members = Vec::new();
+        self.visit(binder, |_, member| {
+            members.push(member);
+            Ok(())
+        })?;
+        let (unweighted, mut branches) =
+            (Branch { probability: Formula::int(1), ..before.clone() }, vec![before.clone()]);
+        for (port, &q) in self.machine.network.neighbors(p).iter().enumerate() {
+            let is_it = |(member, counts): &Member| {
+                Formula::all([
+                    counts.clone(),
+                    member.clone().compare(Comparison::Equal, Formula::int(q.into())),
+                ])
+            };
+            let written = Formula::any(members.iter().map(is_it));
+            if written.is(false) {
+                continue;
+            }
+            self.bind(binder.slot, Formula::int(q.into()), None);
+            let mut longer = Vec::new();
+            for (number, own) in
+                self.run_at(each, (p, port), unweighted.clone())?.into_iter().enumerate()
+            {
+                let weight =
+                    written.clone().choose(own.probability, Formula::int((number == 0).into()));
+                for mut branch in branches.iter().cloned() {
+                    self.spend(64 + branch.state.iter().map(Formula::len).sum::<usize>())?;
+                    for (at, new) in
+                        own.state.iter().enumerate().filter(|&(at, new)| *new != before.state[at])
+                    {
+                        branch.state[at] =
+                            written.clone().choose(new.clone(), before.state[at].clone());
+                    }
+                    longer.push(branch.weighted(&weight));
+                }
+            }
+            branches = longer;
+        }
+        Ok(branches)
+    }
+
+    fn run_at(
+        &mut self,
+        statement: &Statement,
+        (p, port): (usize, usize),
+        before: Branch,
+    ) -> Result<Vec<Branch>> {
         self.spend(64 + before.state.iter().map(Formula::len).sum::<usize>())?;
         self.moving = Some((p, before.state.clone()));
         let assigned = |this: &Self, variable: usize, value: Formula, expr: &Expr| {
-            let fractional = this.machine.layout.fields[variable].sort() == Sort::Number
-                && this.bounds_of(expr).is_none();
+            let field = &this.machine.layout.fields[variable];
             let mut after = before.clone();
-            after.state[variable] =
-                if fractional { Formula::text(format!("floor({value})")) } else { value };
+            after.state[this.place((variable, port), p)] = match field.values {
+                Values::Ids(_) => Formula::text(format!("floor(2 * {value})")),
+                _ if field.sort() == Sort::Number && this.bounds_of(expr).is_none() => {
+                    Formula::text(format!("floor({value})"))
+                }
+                _ => value,
+            };
             after
         };
         let arms: Vec<(Formula, &Statement)> = match statement {
@@ -156,6 +249,7 @@ impl<'a> Symbolic<'a> {
                     members.into_iter().map(branch).collect()
                 });
             }
+            Statement::AtPorts(binder, each) => return self.at_ports(binder, each, p, &before),
             Statement::Block(parts) => {
                 return parts.iter().try_fold(vec![before], |branches, part| {
                     let after = branches.into_iter().map(|branch| self.run(part, p, branch));
@@ -199,13 +293,15 @@ impl<'a> Symbolic<'a> {
                 self.bind(*slot, value, bounds);
                 self.value(&parts[1])?
             }
-            Kind::Present(process) => self.value(process)?,
-            Kind::Read(property, process) => {
-                let mut cases = self.cases(process)?.into_iter().rev();
-                let last = self.read(*property, cases.next().map_or(0, |case| case.0))?;
-                cases.try_fold(last, |rest, (q, here)| {
-                    self.read(*property, q).map(|value| here.choose(value, rest))
-                })?
+            Kind::Present(process, _) => self.value(process)?,
+            Kind::Read(property, process) => self
+                .by_cases(process, |this, p| this.read(*property, p).map(Some))?
+                .unwrap_or(self.read(*property, 0)?),
+            Kind::Link(link, ends) => {
+                let at = |this: &mut Self, p| {
+                    this.by_cases(&ends[1], |this, q| Ok(this.link(*link, p, q)))
+                };
+                self.by_cases(&ends[0], at)?.unwrap_or_else(|| self.unreached(*link))
             }
             Kind::If(parts) => {
                 self.value(&parts[0])?.choose(self.value(&parts[1])?, self.value(&parts[2])?)
@@ -250,6 +346,39 @@ impl<'a> Symbolic<'a> {
         exprs.iter().map(|expr| self.value(expr)).collect()
     }
 
+    /// What `at` gives for the node that a process is. Nodes for which it gives nothing are left out.
+    fn by_cases(
+        &mut self,
+        process: &Expr,
+        mut at: impl FnMut(&mut Self, usize) -> Result<Option<Formula>>,
+    ) -> Result<Option<Formula>> {
+        self.cases(process)?.into_iter().try_rfold(None, |rest: Option<Formula>, (p, here)| {
+            Ok(match (at(self, p)?, rest) {
+                (Some(value), Some(rest)) => Some(here.choose(value, rest)),
+                (value, rest) => value.or(rest),
+            })
+        })
+    }
+
+    fn link(&self, link: Link, p: usize, q: usize) -> Option<Formula> {
+        let number = self.machine.link(link, p, q)?;
+        Some(if let Link::Entry(variable) = link {
+            self.cell((variable, number as usize), p)
+        } else {
+            Formula::int(number)
+        })
+    }
+
+    /// Any value of the right type, for a link that no run without a fault can read.
+    fn unreached(&self, link: Link) -> Formula {
+        match link {
+            Link::Entry(variable) if self.machine.layout.fields[variable].sort() == Sort::Bool => {
+                Formula::bool(false)
+            }
+            _ => Formula::int(0),
+        }
+    }
+
     /// The nodes that a process may be, each with when it is.
     fn cases(&mut self, process: &Expr) -> Result<Vec<(usize, Formula)>> {
         let (formula, network) = (self.value(process)?, &self.machine.network);
@@ -266,19 +395,17 @@ impl<'a> Symbolic<'a> {
     }
 
     fn read(&mut self, property: Property, p: usize) -> Result<Formula> {
-        Ok(match (property, &self.moving) {
-            (Property::Variable(variable), Some((mover, state))) if *mover == p => {
-                state[variable].clone()
-            }
-            (Property::Variable(variable), _) => Formula::text(self.name(variable, p)),
-            (Property::Enabled, _) => Formula::text(format!("enabled{p}")),
+        Ok(match property {
+            Property::Variable(variable) => self.cell((variable, 0), p),
+            Property::Enabled => Formula::text(format!("enabled{p}")),
             _ => Formula::known(self.machine.fixed().read(property, p)?),
         })
     }
 
     fn fold(&mut self, quantifier: Quantifier, binder: &Binder, body: &Expr) -> Result<Formula> {
-        let mut shares = Vec::new();
-        self.visit(binder, |this, (_, counts)| {
+        let (mut members, mut shares) = (Vec::new(), Vec::new());
+        self.visit(binder, |this, (member, counts)| {
+            members.push(member);
             this.value(body).map(|share| shares.push((counts, share)))
         })?;
         let shares = shares.into_iter();
@@ -302,6 +429,24 @@ impl<'a> Symbolic<'a> {
             }
             Quantifier::Min => extreme(Arithmetic::Min, i32::MAX, shares),
             Quantifier::Max => extreme(Arithmetic::Max, -i32::MAX, shares),
+            Quantifier::ArgMin(sort) | Quantifier::ArgMax(sort) => {
+                let best = match quantifier {
+                    Quantifier::ArgMin(_) => extreme(Arithmetic::Min, i32::MAX, shares.clone()),
+                    _ => extreme(Arithmetic::Max, -i32::MAX, shares.clone()),
+                };
+                self.spend(members.len() * best.len())?;
+                let nobody =
+                    if sort == Sort::Bool { Formula::bool(false) } else { Formula::int(-1) };
+                let constant = body.constant().is_some();
+                members.into_iter().zip(shares).rfold(nobody, |rest, (member, (counts, share))| {
+                    let is_best = if constant {
+                        Formula::bool(true)
+                    } else {
+                        share.compare(Comparison::Equal, best.clone())
+                    };
+                    Formula::all([counts, is_best]).choose(member, rest)
+                })
+            }
         })
     }
 

@@ -1,4 +1,4 @@
-use restab_core::Daemon;
+use restab_core::{Cost, Daemon};
 use restab_graph::Shape;
 
 use crate::{
@@ -24,15 +24,30 @@ pub(crate) enum Item {
     Network(Option<Shape>),
     Daemon(Daemon),
     BoundedDaemon(Expr),
-    Constant { name: Name, value: Expr, parameter: bool },
-    Require { condition: Expr, message: String },
-    Variable { name: Name, domain: Domain },
+    Constant {
+        name: Name,
+        value: Expr,
+        parameter: bool,
+    },
+    Require {
+        condition: Expr,
+        message: String,
+    },
+    Variable(Box<Variable>),
     Def(Def),
     Rule(Box<Rule>),
     Initial(Expr),
-    Legitimate(Expr),
+    Legitimate {
+        condition: Expr,
+        stable: bool,
+    },
     Goal(Expr),
     Invariant(Expr),
+    Ensures(Expr),
+    Recurs(Vec<Name>),
+    Claim(Cost, Expr),
+    /// Groups of rules, from the highest down.
+    Priority(Vec<Vec<Name>>),
     Critical(Expr),
     Potential(Vec<Expr>),
     Use(Use),
@@ -48,10 +63,22 @@ pub(crate) struct Use {
     pub prefix: Option<Name>,
 }
 
+/// `var name[neighbors]: domain where condition else default`.
+#[derive(Debug, Clone)]
+pub(crate) struct Variable {
+    pub name: Name,
+    pub per_port: bool,
+    pub domain: Domain,
+    pub condition: Option<Expr>,
+    pub default: Option<Expr>,
+}
+
 #[derive(Debug, Clone)]
 pub(crate) enum Domain {
     Bool,
-    Range(Expr, Expr),
+    Id,
+    Range(Box<[Expr; 2]>),
+    Unbounded(Box<[Expr; 2]>),
     Symbols(Vec<Name>),
     Neighbor { optional: bool },
 }
@@ -81,12 +108,24 @@ pub(crate) struct Binder {
 
 #[derive(Debug, Clone)]
 pub(crate) enum Statement {
-    Assign(Name, Expr),
-    /// `random SET` has a binder with an empty name.
-    Draw(Name, Binder),
+    /// For an array, with the neighbors whose entries are written. One alone has a binder with no name.
+    Write(Name, Option<Box<Binder>>, Source),
     Block(Vec<Statement>),
     If(Expr, Box<Statement>, Box<Statement>),
     Choose(Span, Vec<(Expr, Statement)>),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Source {
+    Value(Expr),
+    /// `random SET` has a binder with no name.
+    Draw(Binder),
+}
+
+impl Binder {
+    pub fn unnamed(set: Expr) -> Self {
+        Self { name: Name { text: String::new(), span: set.span }, set, filter: None }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -107,7 +146,14 @@ pub(crate) enum Kind {
     Quantified {
         name: Name,
         binder: Box<Binder>,
-        body: Box<Expr>,
+        /// `first` may have none.
+        body: Option<Box<Expr>>,
+    },
+    /// `name[index]` or `owner.name[index]`.
+    Entry {
+        owner: Option<Box<Expr>>,
+        name: Name,
+        index: Box<Expr>,
     },
     If(Box<[Expr; 3]>),
     And(Vec<Expr>),

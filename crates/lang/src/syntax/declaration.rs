@@ -1,9 +1,7 @@
-//! Declarations and statements.
-
 use restab_graph::Shape;
 
 use super::{
-    ast::{Binder, Declaration, Def, Domain, Item, Kind, Name, Rule, Statement, Use},
+    ast::{Declaration, Def, Domain, Expr, Item, Kind, Name, Rule, Use, Variable},
     lexer,
     parser::Parser,
 };
@@ -12,7 +10,7 @@ use crate::{
     diagnostic::{Diagnostic, Result},
 };
 
-pub(super) const KEYWORDS: [&str; 16] = [
+pub(super) const KEYWORDS: [&str; 20] = [
     "network",
     "daemon",
     "param",
@@ -25,6 +23,10 @@ pub(super) const KEYWORDS: [&str; 16] = [
     "legitimate",
     "goal",
     "invariant",
+    "ensures",
+    "recurs",
+    "claim",
+    "priority",
     "critical",
     "potential",
     "use",
@@ -50,15 +52,18 @@ impl Parser<'_> {
                 }
             }
             "require" => self.require()?,
-            "var" => {
-                let name = self.name("a name")?;
-                self.expect(":")?;
-                Item::Variable { name, domain: self.domain()? }
-            }
+            "var" => Item::Variable(self.variable()?.into()),
             "def" => self.def()?,
             "rule" => self.rule()?,
             "initial" => Item::Initial(self.expression()?),
-            "legitimate" => Item::Legitimate(self.expression()?),
+            "legitimate" => {
+                let stable = self.at("stable") && self.is_modifier() && self.eat("stable");
+                Item::Legitimate { stable, condition: self.expression()? }
+            }
+            "ensures" => Item::Ensures(self.expression()?),
+            "recurs" => Item::Recurs(self.rule_names()?),
+            "claim" => self.claim()?,
+            "priority" => self.priority()?,
             "goal" => Item::Goal(self.expression()?),
             "invariant" => Item::Invariant(self.expression()?),
             "potential" => self.potential()?,
@@ -154,7 +159,57 @@ impl Parser<'_> {
         Ok(Item::Require { condition, message: self.next().text.trim_matches('"').to_owned() })
     }
 
+    fn rule_names(&mut self) -> Result<Vec<Name>> {
+        let mut names = vec![self.name("a rule")?];
+        while self.eat(",") {
+            names.push(self.name("a rule")?);
+        }
+        Ok(names)
+    }
+
+    fn priority(&mut self) -> Result<Item> {
+        let mut groups = vec![self.rule_names()?];
+        while groups.len() == 1 || self.at(">") {
+            self.expect(">")
+                .map_err(|error| error.help("write `priority a > b`, the higher first"))?;
+            groups.push(self.rule_names()?);
+        }
+        Ok(Item::Priority(groups))
+    }
+
+    fn claim(&mut self) -> Result<Item> {
+        let form = "write `claim rounds <= 2 * n`";
+        let cost = self.peek().text.parse();
+        let cost = cost.map_err(|_| self.expected("`steps`, `moves` or `rounds`").help(form))?;
+        self.next();
+        self.expect("<=").map_err(|error| error.help(form))?;
+        Ok(Item::Claim(cost, self.expression()?))
+    }
+
+    fn variable(&mut self) -> Result<Variable> {
+        let (name, per_port) = (self.name("a name")?, self.eat("["));
+        for word in ["neighbors", "]"].into_iter().filter(|_| per_port) {
+            self.expect(word).map_err(|error| error.help("write `var seen[neighbors]: bool`"))?;
+        }
+        self.expect(":")?;
+        let domain = self.domain()?;
+        let condition = self.eat("where").then(|| self.expression()).transpose()?;
+        let default =
+            (condition.is_some() && self.eat("else")).then(|| self.expression()).transpose()?;
+        Ok(Variable { name, per_port, domain, condition, default })
+    }
+
     fn domain(&mut self) -> Result<Domain> {
+        // `id..n` is a range.
+        let alone = self.ahead(1).kind != lexer::Kind::Punctuation;
+        if alone && self.eat("id") {
+            return Ok(Domain::Id);
+        }
+        if alone && self.eat("int") {
+            self.expect("init")
+                .map_err(|error| error.help("say where it starts: `int init 0..n`"))?;
+            return self.ends().map(Domain::Unbounded);
+        }
         if self.eat("bool") {
             return Ok(Domain::Bool);
         }
@@ -171,13 +226,18 @@ impl Parser<'_> {
             }
             return Ok(Domain::Symbols(symbols));
         }
-        match self.range()?.kind {
-            Kind::Range(ends) => Ok(Domain::Range(ends[0].clone(), ends[1].clone())),
-            _ => Err(Diagnostic::new("expected a type")
+        self.ends().map(Domain::Range)
+    }
+
+    fn ends(&mut self) -> Result<Box<[Expr; 2]>> {
+        let start = self.peek();
+        let Kind::Range(ends) = self.range()?.kind else {
+            return Err(Diagnostic::new("expected a type")
                 .at(self.since(start.span), "not a type")
-                .note("the types are `bool`, `lo..hi`, `{A, B}`, `neighbor` and `neighbor?`")
-                .suggest(start.text, ["bool", "neighbor"])),
-        }
+                .note("the types are `bool`, `lo..hi`, `{A, B}`, `neighbor`, `neighbor?`, `id` and `int init lo..hi`")
+                .suggest(start.text, ["bool", "neighbor"]));
+        };
+        Ok(ends)
     }
 
     fn def(&mut self) -> Result<Item> {
@@ -199,98 +259,5 @@ impl Parser<'_> {
         let guard = self.expression()?;
         self.expect("->")?;
         Ok(Item::Rule(Rule { name, binder, guard, body: self.statement()? }.into()))
-    }
-
-    fn enclosed_binder(&mut self) -> Result<Binder> {
-        let open = self.next().span;
-        let binder = self.binder()?;
-        self.close(")", open)?;
-        Ok(binder)
-    }
-
-    fn statement(&mut self) -> Result<Statement> {
-        self.descend()?;
-        let statement = match (self.peek().text, self.ahead(1).text) {
-            (_, ":=") => self.assignment(),
-            ("skip", _) => {
-                self.next();
-                Ok(Statement::Block(Vec::new()))
-            }
-            ("{", _) => self.block(),
-            ("if", _) => self.conditional(),
-            ("choose", _) => self.choose(),
-            (_, "=" | "==") => {
-                self.next();
-                Err(self.expected("`:=`").help("an assignment is written `x := e`"))
-            }
-            (_, ".") => Err(Diagnostic::new("a process writes only its own variables")
-                .at(self.peek().span.to(self.ahead(2).span), "cannot be assigned")
-                .help("name the variable alone, as in `x := e`")),
-            (word, _) => Err(self.expected("a statement").suggest(word, ["skip", "choose"])),
-        };
-        self.depth -= 1;
-        statement
-    }
-
-    fn assignment(&mut self) -> Result<Statement> {
-        let variable = self.name("a variable")?;
-        self.next();
-        let span = self.peek().span;
-        if !self.eat("random") {
-            return Ok(Statement::Assign(variable, self.expression()?));
-        }
-        let binder = if self.at("(") && self.ahead(2).text == "in" {
-            self.enclosed_binder()?
-        } else {
-            Binder { name: Name { text: String::new(), span }, set: self.range()?, filter: None }
-        };
-        Ok(Statement::Draw(variable, binder))
-    }
-
-    fn block(&mut self) -> Result<Statement> {
-        let open = self.peek().span;
-        self.expect("{").map_err(|error| error.help("write `if e { a } else { b }`"))?;
-        let mut statements = Vec::new();
-        while !self.at("}") {
-            statements.push(self.statement()?);
-            if !self.eat(";") {
-                break;
-            }
-        }
-        if !self.at("}") && !self.ends_declaration() {
-            return Err(self.expected("`;` or `}`"));
-        }
-        self.close("}", open)?;
-        Ok(Statement::Block(statements))
-    }
-
-    fn conditional(&mut self) -> Result<Statement> {
-        self.next();
-        let condition = self.expression()?;
-        let then = self.block()?;
-        let otherwise = match self.eat("else") {
-            true if self.at("if") => self.statement()?,
-            true => self.block()?,
-            false => Statement::Block(Vec::new()),
-        };
-        Ok(Statement::If(condition, then.into(), otherwise.into()))
-    }
-
-    fn choose(&mut self) -> Result<Statement> {
-        let keyword = self.next().span;
-        self.expect("{")?;
-        let form = "write `choose { 1/2: a | 1/2: { b; c } }`";
-        let mut branches = Vec::new();
-        loop {
-            let probability = self.expression()?;
-            self.expect(":").map_err(|error| error.help(form))?;
-            branches.push((probability, self.statement()?));
-            if self.eat("}") {
-                return Ok(Statement::Choose(self.since(keyword), branches));
-            }
-            if !self.eat("|") {
-                return Err(self.expected("`|` or `}`").help(form));
-            }
-        }
     }
 }

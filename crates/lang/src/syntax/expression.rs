@@ -174,16 +174,36 @@ impl Parser<'_> {
         self.ends_declaration() && operand
     }
 
+    /// Whether the name here is a word that an expression follows, as `stable` may be.
+    pub(super) fn is_modifier(&self) -> bool {
+        let next = self.ahead(1);
+        match next.kind {
+            lexer::Kind::Name => !KEYWORDS.contains(&next.text) && next.text != "in",
+            lexer::Kind::Punctuation => next.text == "(" && next.span.start > self.peek().span.end,
+            lexer::Kind::Reserved => !matches!(next.text, "and" | "or"),
+            kind => kind == lexer::Kind::Number,
+        }
+    }
+
     fn named(&mut self, owner: Option<Box<Expr>>) -> Result<Kind> {
         let name = self.name("a name")?;
         let open = self.peek().span;
+        if self.eat("[") {
+            let index = self.expression()?.into();
+            self.close("]", open)?;
+            return Ok(Kind::Entry { owner, name, index });
+        }
         if !self.eat("(") {
             return Ok(Kind::Name { owner, name, arguments: None });
         }
-        if owner.is_none() && self.opens_binder() {
+        let is_first = name.text == "first" && self.ahead(1).text == "in";
+        if owner.is_none() && (is_first || self.opens_binder()) {
             let binder = self.binder()?.into();
-            self.expect(":")?;
-            let body = self.expression()?.into();
+            let has_body = !is_first || self.at(":");
+            let body = has_body
+                .then(|| self.expect(":").and_then(|()| self.expression()))
+                .transpose()?
+                .map(Box::new);
             self.close(")", open)?;
             return Ok(Kind::Quantified { name, binder, body });
         }

@@ -25,7 +25,7 @@ pub(super) enum Kind {
     #[token("none")]
     #[token("random")]
     Reserved,
-    #[regex(r"[-+*/%(){}.,:;|?=<>]|//|\.\.|:=|->|[=!<>]=|&&|\|\|")]
+    #[regex(r"[-+*/%(){}\[\].,:;|?=<>]|//|\.\.|:=|->|[=!<>]=|&&|\|\|")]
     Punctuation,
     Unknown,
     End,

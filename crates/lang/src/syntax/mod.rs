@@ -5,5 +5,6 @@ mod declaration;
 mod expression;
 mod lexer;
 mod parser;
+mod statement;
 
 pub(crate) use parser::{parse_expression, parse_file};

@@ -1,11 +1,11 @@
 //! Puts the rules and the specification of each file together with those of its imports.
 
-use restab_core::Target;
+use restab_core::{Cost, Specification, Target};
 
 use super::{Checker, Context, Scope, types::Type};
 use crate::{
     diagnostic::{Diagnostic, Result, Span},
-    ir::{DefaultDaemon, Expr, Kind, Quantifier, Rule, Statement},
+    ir::{DefaultDaemon, Expr, Kind, Rule, Statement},
     syntax::ast::{Declaration, Item},
 };
 
@@ -16,10 +16,35 @@ pub(super) struct Parts {
     pub rules: Vec<Rule>,
     pub initial: Vec<Expr>,
     pub invariants: Vec<Expr>,
-    pub target: Option<(Expr, Target)>,
+    pub aim: Option<Aim>,
+    pub claims: Vec<(Cost, Expr)>,
     pub daemon: Option<DefaultDaemon>,
     pub critical: Option<Expr>,
     pub potential: Vec<Expr>,
+}
+
+/// A target, with what is promised of it.
+pub(super) struct Aim {
+    pub target: Expr,
+    pub kind: Target,
+    pub stable: bool,
+    pub ensures: Vec<Expr>,
+    pub recurs: Vec<Vec<String>>,
+}
+
+impl Aim {
+    pub fn new(target: Expr, kind: Target, stable: bool) -> Self {
+        Self { target, kind, stable, ensures: Vec::new(), recurs: Vec::new() }
+    }
+
+    fn and(mut self, other: Self) -> Self {
+        self.target =
+            Expr { span: self.target.span, kind: Kind::And(vec![self.target, other.target]) };
+        self.stable |= other.stable;
+        self.ensures.extend(other.ensures);
+        self.recurs.extend(other.recurs);
+        self
+    }
 }
 
 impl<'a> Checker<'a> {
@@ -46,11 +71,62 @@ impl<'a> Checker<'a> {
         }
         let inherited = parts.inherit(layers);
         self.keep(inherited);
+        // A rule that had an error is missing, and would be reported as unknown.
+        if self.errors.is_empty() {
+            let groups =
+                module.declarations.iter().filter_map(|declaration| match &declaration.item {
+                    Item::Priority(groups) => Some(groups.array_windows()),
+                    _ => None,
+                });
+            let pairs = groups.flatten().flat_map(|[higher, lower]| {
+                higher.iter().flat_map(move |a| lower.iter().map(move |b| [a, b]))
+            });
+            let result = self.prioritize(
+                &mut parts.rules,
+                &Vec::from_iter(pairs.take(crate::limits::EXPRESSIONS + 1)),
+            );
+            self.keep(result);
+        }
         for (scheduler, span) in schedulers {
             let crossed = self.crossover(&parts.rules, &scheduler, span);
             parts.rules = self.keep(crossed).unwrap_or_default();
         }
+        for declaration in &module.declarations {
+            let result = self.promise(&mut parts, declaration);
+            self.keep(result);
+        }
         parts
+    }
+
+    /// Adds what speaks of the target, once that and the rules are known.
+    fn promise(
+        &mut self,
+        parts: &mut Parts,
+        Declaration { keyword, item }: &'a Declaration,
+    ) -> Result<()> {
+        let refuse = |title: &str| Err(Diagnostic::new(title).at(keyword.span, ""));
+        match (item, &mut parts.aim) {
+            (Item::Ensures(expr), Some(aim)) => {
+                aim.ensures.push(self.expect(expr, &Type::Bool, &Scope::global(Context::Global))?)
+            }
+            (Item::Ensures(_) | Item::Recurs(_), _) if !self.errors.is_empty() => {}
+            (Item::Recurs(names), Some(aim @ Aim { kind: Target::Legitimate, .. })) => {
+                names.iter().try_for_each(|name| self.rules_named(&parts.rules, name).map(drop))?;
+                aim.recurs.push(names.iter().map(|name| self.public(name)).collect());
+            }
+            (Item::Recurs(_), _) => return refuse("`recurs` needs a `legitimate` target"),
+            (Item::Ensures(_), None) => return refuse("`ensures` needs a target"),
+            _ => {}
+        }
+        if matches!(item, Item::Recurs(_) | Item::Use(_))
+            && parts.aim.as_ref().is_some_and(|aim| aim.recurs.len() > Specification::MAX_RECURS)
+        {
+            return refuse(&format!(
+                "an algorithm has at most {} `recurs`",
+                Specification::MAX_RECURS
+            ));
+        }
+        Ok(())
     }
 
     fn add(
@@ -64,11 +140,19 @@ impl<'a> Checker<'a> {
             Item::Invariant(expr) => {
                 parts.invariants.push(self.expect(expr, &Type::Bool, &global)?)
             }
-            Item::Legitimate(expr) => {
-                parts.target = Some((self.expect(expr, &Type::Bool, &global)?, Target::Legitimate))
+            Item::Legitimate { condition, stable } => {
+                parts.aim = Some(Aim::new(
+                    self.expect(condition, &Type::Bool, &global)?,
+                    Target::Legitimate,
+                    *stable,
+                ))
             }
             Item::Goal(expr) => {
-                parts.target = Some((self.expect(expr, &Type::Bool, &global)?, Target::Goal))
+                parts.aim =
+                    Some(Aim::new(self.expect(expr, &Type::Bool, &global)?, Target::Goal, false))
+            }
+            Item::Claim(cost, bound) => {
+                parts.claims.push((*cost, self.expect(bound, &Type::Number, &fixed)?))
             }
             Item::Critical(expr) => {
                 parts.critical =
@@ -90,7 +174,13 @@ impl<'a> Checker<'a> {
                 .push((self.expect(condition, &Type::Bool, &fixed)?, message.clone())),
             Item::Constant { name, .. } => _ = self.name(None, name, None, &fixed)?,
             Item::Rule(rule) => parts.rules.push(self.rule(keyword.span, rule)?),
-            Item::Network(_) | Item::Def(_) | Item::Variable { .. } | Item::Use(_) => {}
+            Item::Network(_)
+            | Item::Def(_)
+            | Item::Variable(_)
+            | Item::Use(_)
+            | Item::Ensures(_)
+            | Item::Recurs(_)
+            | Item::Priority(_) => {}
         }
         Ok(())
     }
@@ -99,13 +189,6 @@ impl<'a> Checker<'a> {
     /// enabled rules, which runs first.
     fn crossover(&mut self, rules: &[Rule], scheduler: &[Rule], span: Span) -> Result<Vec<Rule>> {
         let expr = |kind| Expr { kind, span };
-        let disabled = |rule: &Rule| match &rule.choice {
-            Some((binder, _)) => {
-                expr(Kind::Fold(Quantifier::Any, binder.clone().into(), rule.guard.clone().into()))
-                    .negated()
-            }
-            None => rule.guard.clone().negated(),
-        };
         let size = |rules: &[Rule]| {
             rules.iter().flat_map(Rule::expressions).map(Expr::size).sum::<usize>()
         };
@@ -132,13 +215,14 @@ impl<'a> Checker<'a> {
                 };
                 crossed.push(Rule {
                     name: format!("{}+{}", upper.name, lower.name),
+                    parts: [&upper.parts[..], &lower.parts].concat(),
                     span: upper.span,
                     choice: guards[0].choice.clone(),
                     guard: expr(Kind::And(guards.map(|rule| rule.guard.clone()).into())),
                     body: Statement::Block(vec![upper.body.clone(), lower.body.clone()]),
                 });
             }
-            let guards = [lower.guard.clone()].into_iter().chain(rules.iter().map(disabled));
+            let guards = [lower.guard.clone()].into_iter().chain(rules.iter().map(Rule::disabled));
             crossed.push(Rule { guard: expr(Kind::And(guards.collect())), ..lower.clone() });
         }
         Ok(crossed)
@@ -154,17 +238,9 @@ impl Parts {
         if self.critical.is_none() {
             self.critical = agreed(&layers, "`critical`", |layer| layer.critical.clone())?;
         }
-        if self.target.is_none() {
-            let kind = agreed(&layers, "kind of target", |layer| {
-                layer.target.as_ref().map(|target| target.1)
-            })?;
-            let targets: Vec<_> = layers
-                .into_iter()
-                .filter_map(|layer| layer.0.target)
-                .map(|target| target.0)
-                .collect();
-            self.target =
-                kind.map(|kind| (Expr { span: targets[0].span, kind: Kind::And(targets) }, kind));
+        if self.aim.is_none() {
+            agreed(&layers, "kind of target", |layer| layer.aim.as_ref().map(|aim| aim.kind))?;
+            self.aim = layers.into_iter().filter_map(|layer| layer.0.aim).reduce(Aim::and);
         }
         Ok(())
     }

@@ -57,7 +57,7 @@ impl<'a> Checker<'a> {
         for Declaration { keyword, item } in declarations {
             let (what, span) = match item {
                 Item::Rule(rule) => (format!("the rule `{}`", rule.name.text), rule.name.span),
-                Item::Legitimate(_) | Item::Goal(_) => ("the target".to_owned(), keyword.span),
+                Item::Legitimate { .. } | Item::Goal(_) => ("the target".to_owned(), keyword.span),
                 Item::Network(_)
                 | Item::Daemon(_)
                 | Item::BoundedDaemon(_)
@@ -88,10 +88,10 @@ impl<'a> Checker<'a> {
                 self.define(name, Meaning::Constant { name, value, parameter: *parameter })
             }
             Item::Def(def) => self.define(&def.name, Meaning::Def(def)),
-            Item::Variable { name, domain } => {
-                self.define(name, Meaning::Variable(self.variables.len()));
-                self.variables.push((name, domain));
-                let ast::Domain::Symbols(symbols) = domain else { return };
+            Item::Variable(variable) => {
+                self.define(&variable.name, Meaning::Variable(self.variables.len()));
+                self.variables.push(variable);
+                let ast::Domain::Symbols(symbols) = &variable.domain else { return };
                 self.errors.extend(distinct(symbols).err().map(|error| *error));
                 // Variables may share named values, also across files.
                 for symbol in symbols {
@@ -162,8 +162,8 @@ impl<'a> Checker<'a> {
         for Declaration { item, .. } in self.modules.iter().flat_map(|module| &module.declarations)
         {
             let (kind, name, help) = match item {
-                Item::Variable { name, .. } => {
-                    ("variable", name, "import one of them with `as PREFIX`")
+                Item::Variable(variable) => {
+                    ("variable", &variable.name, "import one of them with `as PREFIX`")
                 }
                 Item::Rule(rule) => ("rule", &rule.name, "import one of them with `as PREFIX`"),
                 Item::Constant { name, parameter: true, .. }

@@ -4,19 +4,23 @@ use super::{
 };
 use crate::{
     diagnostic::{Diagnostic, Result, Span},
-    ir::{Binder, Expr, Kind, Property, Quantifier},
+    ir::{Binder, Expr, Kind, Link, Property, Quantifier, Sort},
     limits,
     syntax::ast,
     value::{Arithmetic, Value},
 };
 
-pub(super) const QUANTIFIERS: [(&str, Quantifier); 6] = [
+/// Those that pick a member get its sort once that is known.
+pub(super) const QUANTIFIERS: [(&str, Quantifier); 9] = [
     ("all", Quantifier::All),
     ("any", Quantifier::Any),
     ("count", Quantifier::Count),
     ("sum", Quantifier::Sum),
     ("min", Quantifier::Min),
     ("max", Quantifier::Max),
+    ("first", Quantifier::ArgMin(Sort::Process)),
+    ("argmin", Quantifier::ArgMin(Sort::Process)),
+    ("argmax", Quantifier::ArgMax(Sort::Process)),
 ];
 
 pub(super) fn mismatch(span: Span, wanted: impl ToString, found: &Type) -> Box<Diagnostic> {
@@ -149,7 +153,12 @@ impl<'a> Checker<'a> {
             }
             ast::Kind::If(parts) => self.conditional(parts, scope)?,
             ast::Kind::List(members) => self.list(members, scope)?,
-            ast::Kind::Quantified { name, binder, body } => self.fold(name, binder, body, scope)?,
+            ast::Kind::Quantified { name, binder, body } => {
+                self.fold(name, binder, body.as_deref(), scope)?
+            }
+            ast::Kind::Entry { owner, name, index } => {
+                self.entry(owner.as_deref(), name, index, scope)?
+            }
             ast::Kind::Name { owner, name, arguments } => {
                 self.name(owner.as_deref(), name, arguments.as_deref(), scope)?
             }
@@ -185,22 +194,36 @@ impl<'a> Checker<'a> {
         &mut self,
         name: &ast::Name,
         binder: &'a ast::Binder,
-        body: &'a ast::Expr,
+        body: Option<&'a ast::Expr>,
         scope: &Scope<'a>,
     ) -> Result<(Kind, Type)> {
         let Some(&(_, quantifier)) = QUANTIFIERS.iter().find(|entry| entry.0 == name.text) else {
             return Err(Diagnostic::new(format!("`{}` is not a quantifier", name.text))
                 .at(name.span, "")
-                .note("the quantifiers are `all`, `any`, `count`, `sum`, `min` and `max`")
+                .note("the quantifiers are `all`, `any`, `count`, `sum`, `min`, `max`, `first`, `argmin` and `argmax`")
                 .suggest(&name.text, QUANTIFIERS.map(|entry| entry.0)));
         };
-        let (wanted, result) = match quantifier {
-            Quantifier::All | Quantifier::Any => (Type::Bool, Type::Bool),
-            Quantifier::Count => (Type::Bool, Type::Number),
-            Quantifier::Sum | Quantifier::Min | Quantifier::Max => (Type::Number, Type::Number),
+        let (mut binder, member, inner) = self.binder(binder, scope)?;
+        let is_first = name.text == "first";
+        let tests =
+            is_first || matches!(quantifier, Quantifier::All | Quantifier::Any | Quantifier::Count);
+        let wanted = if tests { Type::Bool } else { Type::Number };
+        let mut body = body.map(|body| self.expect(body, &wanted, &inner)).transpose()?;
+        let expr = |kind| Expr { kind, span: name.span };
+        if is_first {
+            // Its condition is one more filter, and the members that pass are all as good.
+            let conditions = binder.filter.take().into_iter().chain(body.take());
+            binder.filter = conditions.reduce(|a, b| expr(Kind::And(vec![a, b])));
+        }
+        let picked =
+            member.join(&Type::NONE).filter(|_| member != Type::Unknown).unwrap_or(member.clone());
+        let (quantifier, result) = match quantifier {
+            Quantifier::All | Quantifier::Any => (quantifier, Type::Bool),
+            Quantifier::ArgMin(_) => (Quantifier::ArgMin(member.sort()), picked),
+            Quantifier::ArgMax(_) => (Quantifier::ArgMax(member.sort()), picked),
+            _ => (quantifier, Type::Number),
         };
-        let (binder, _, inner) = self.binder(binder, scope)?;
-        let body = self.expect(body, &wanted, &inner)?;
+        let body = body.unwrap_or(expr(Kind::Value(Value::Int(0))));
         Ok((Kind::Fold(quantifier, binder.into(), body.into()), result))
     }
 
@@ -218,7 +241,9 @@ impl<'a> Checker<'a> {
         }
         self.comparable(scope, a.span.to(b.span), &first, &second)?;
         for (read, other) in [(&a, &b), (&b, &a)] {
-            if let Kind::Read(Property::Variable(variable), _) = read.kind {
+            if let Kind::Read(Property::Variable(variable), _)
+            | Kind::Link(Link::Entry(variable), _) = read.kind
+            {
                 self.within_domain(variable, other)?;
             }
         }
@@ -237,7 +262,11 @@ impl<'a> Checker<'a> {
 
     /// Refuses named values, alone or in a set, that the variable can never have.
     pub(super) fn within_domain(&self, variable: usize, value: &Expr) -> Result<()> {
-        let (name, ast::Domain::Symbols(symbols)) = self.variables[variable] else { return Ok(()) };
+        let ast::Variable { name, domain: ast::Domain::Symbols(symbols), .. } =
+            self.variables[variable]
+        else {
+            return Ok(());
+        };
         match &value.kind {
             Kind::List(members) => members.iter().try_for_each(|e| self.within_domain(variable, e)),
             Kind::Value(Value::Symbol(symbol)) => {

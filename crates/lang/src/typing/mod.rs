@@ -3,19 +3,25 @@
 //! A def is checked anew at each use, so its arguments and its distance from the acting process
 //! are always known.
 
+mod calls;
 mod compose;
 mod declare;
 mod expression;
 mod names;
+mod priority;
 mod statement;
 mod types;
+mod variable;
 
 use std::collections::{HashMap, HashSet};
 
 use restab_core::{Daemon, Target};
 use restab_graph::Shape;
 
-use self::types::{Place, Type};
+use self::{
+    compose::Aim,
+    types::{Place, Type},
+};
 use crate::{
     diagnostic::{Diagnostic, Result, Span},
     ir::{self, ARGUMENT, SELF, Slot},
@@ -86,7 +92,7 @@ struct Checker<'a> {
     given: HashMap<Position, (&'a ast::Expr, bool)>,
     symbols: Vec<String>,
     symbol_numbers: HashMap<&'a str, u32>,
-    variables: Vec<(&'a Name, &'a ast::Domain)>,
+    variables: Vec<&'a ast::Variable>,
     constants: Vec<ir::Constant>,
     checked_constants: HashMap<Position, (usize, Type)>,
     used_defs: HashSet<Position>,
@@ -133,13 +139,17 @@ impl<'a> Checker<'a> {
         };
         parts.initial.extend(predicate(&given.from));
         if let Some(goal) = predicate(&given.to) {
-            // A potential leads to the algorithm's own target, and need not lead to this one.
-            (parts.target, parts.potential) = (Some((goal, Target::Goal)), Vec::new());
+            // These speak of the algorithm's own target, and need not fit this one.
+            (parts.potential, parts.claims) = Default::default();
+            parts.aim = Some(Aim::new(goal, Target::Goal, false));
         }
         let mut variables = Vec::new();
-        for (name, domain) in self.variables.clone() {
-            let result = self.variable(name, domain);
-            variables.extend(self.keep(result));
+        for index in 0..self.variables.len() {
+            let result = self.variable(index);
+            if let Some((variable, start)) = self.keep(result) {
+                variables.push(variable);
+                parts.initial.extend(start);
+            }
         }
         for declaration in self.modules.iter().flat_map(|module| &module.declarations) {
             if let Item::Def(def) = &declaration.item {
@@ -147,11 +157,11 @@ impl<'a> Checker<'a> {
                 self.keep(result);
             }
         }
-        if parts.target.is_none() && self.errors.is_empty() {
+        if parts.aim.is_none() && self.errors.is_empty() {
             let error = Diagnostic::new("the algorithm has no target");
             self.errors.push(*error.help("declare one with `legitimate e` or `goal e`"));
         }
-        let (target, kind) = parts.target?;
+        let Aim { target, kind, stable, ensures, recurs } = parts.aim?;
         Some(ir::Program {
             shape: self.shape,
             daemon: parts.daemon.unwrap_or(ir::DefaultDaemon::Named(Daemon::default())),
@@ -163,26 +173,14 @@ impl<'a> Checker<'a> {
             initial: parts.initial,
             target,
             kind,
+            stable,
             invariants: parts.invariants,
+            ensures,
+            recurs,
+            claims: parts.claims,
             critical: parts.critical,
             potential: parts.potential,
         })
-    }
-
-    fn variable(&mut self, name: &Name, domain: &'a ast::Domain) -> Result<ir::Variable> {
-        let domain = match domain {
-            ast::Domain::Bool => ir::Domain::Bool,
-            ast::Domain::Neighbor { optional } => ir::Domain::Neighbor { optional: *optional },
-            ast::Domain::Symbols(names) => ir::Domain::Symbols(
-                names.iter().map(|name| self.symbol_numbers[name.text.as_str()]).collect(),
-            ),
-            ast::Domain::Range(low, high) => {
-                let mut end =
-                    |end| self.expect(end, &Type::Number, &Scope::at_process(Context::Fixed));
-                ir::Domain::Range([end(low)?, end(high)?])
-            }
-        };
-        Ok(ir::Variable { name: self.public(name), span: name.span, domain })
     }
 }
 

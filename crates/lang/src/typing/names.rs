@@ -3,13 +3,13 @@
 use restab_graph::Shape;
 
 use super::{
-    Checker, Context, Meaning, Scope, distinct,
+    Checker, Context, Meaning, Scope,
     expression::{QUANTIFIERS, mismatch},
     types::{Place, Type},
 };
 use crate::{
     diagnostic::{Diagnostic, Result, Span},
-    ir::{self, Binder, Expr, Kind, Metric, Property, Quantifier},
+    ir::{Binder, Expr, Kind, Link, Metric, Property, Quantifier},
     syntax::ast::{self, Name},
     value::{Arithmetic, Value},
 };
@@ -18,6 +18,7 @@ use crate::{
 enum Builtin {
     Metric(Metric),
     Read(Property),
+    Link(Link),
     Own,
     Neighbors,
     Processes,
@@ -27,7 +28,7 @@ enum Builtin {
 }
 
 /// A declared name hides the built-in one, so new built-ins never break a file.
-const BUILTINS: [(&str, Builtin); 17] = [
+const BUILTINS: [(&str, Builtin); 20] = [
     ("n", Builtin::Metric(Metric::Nodes)),
     ("edges", Builtin::Metric(Metric::Edges)),
     ("diameter", Builtin::Metric(Metric::Diameter)),
@@ -39,6 +40,9 @@ const BUILTINS: [(&str, Builtin); 17] = [
     ("left", Builtin::Read(Property::Left)),
     ("right", Builtin::Read(Property::Right)),
     ("enabled", Builtin::Read(Property::Enabled)),
+    ("port", Builtin::Link(Link::Port)),
+    ("weight", Builtin::Link(Link::Weight)),
+    ("dist", Builtin::Link(Link::Distance)),
     ("neighbors", Builtin::Neighbors),
     ("processes", Builtin::Processes),
     ("silent", Builtin::Silent),
@@ -53,18 +57,18 @@ const TOO_FAR: &str = "this rule reads beyond the neighbors";
 
 /// One use of a name: `name`, `owner.name`, or either with arguments.
 #[derive(Clone, Copy)]
-struct Use<'a> {
-    owner: Option<&'a ast::Expr>,
-    name: &'a Name,
+pub(super) struct Use<'a> {
+    pub owner: Option<&'a ast::Expr>,
+    pub name: &'a Name,
     arguments: Option<&'a [ast::Expr]>,
 }
 
 impl<'a> Use<'a> {
-    fn span(self) -> Span {
+    pub fn span(self) -> Span {
         self.owner.map_or(self.name.span, |owner| owner.span.to(self.name.span))
     }
 
-    fn arguments(self, wanted: usize) -> Result<&'a [ast::Expr]> {
+    pub fn arguments(self, wanted: usize) -> Result<&'a [ast::Expr]> {
         let given = self.arguments.unwrap_or_default();
         if given.len() == wanted {
             return Ok(given);
@@ -93,10 +97,13 @@ impl<'a> Checker<'a> {
         match (declared, builtin) {
             (Some(Meaning::Def(def)), _) => self.call(def, used, scope),
             // `min(a, b)` still works beside a variable called `min`.
-            (_, Some(function @ (Builtin::Extreme(_) | Builtin::Abs))) if arguments.is_some() => {
+            (_, Some(function @ (Builtin::Extreme(_) | Builtin::Abs | Builtin::Link(_))))
+                if arguments.is_some() =>
+            {
                 self.builtin(function, used, scope)
             }
             (Some(Meaning::Variable(variable)), _) => {
+                self.indexed(variable, name, false)?;
                 self.read(Property::Variable(variable), used, scope)
             }
             (Some(Meaning::Symbol(symbol)), _) => {
@@ -163,7 +170,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The process at which a name is read. It is never none.
-    fn process(&mut self, used: Use<'a>, scope: &Scope<'a>) -> Result<(Expr, Place)> {
+    pub(super) fn process(&mut self, used: Use<'a>, scope: &Scope<'a>) -> Result<(Expr, Place)> {
         let Some(owner) = used.owner else {
             let (slot, place) = scope.here.ok_or_else(|| {
                 let name = &used.name.text;
@@ -173,17 +180,74 @@ impl<'a> Checker<'a> {
             })?;
             return Ok((Expr { kind: Kind::Local(slot), span: used.name.span }, place));
         };
-        let (process, ty) = self.expression(owner, scope)?;
-        match ty {
-            Type::Process { place: Place::Beyond, .. } if scope.context == Context::Rule => {
-                Err(self.too_far(used.span(), "this follows a neighbor's pointer"))
-            }
-            Type::Process { place, optional: true } => {
-                Ok((Expr { kind: Kind::Present(process.into()), span: owner.span }, place))
-            }
-            Type::Process { .. } | Type::Unknown => Ok((process, ty.place())),
-            _ => Err(mismatch(owner.span, "a process", &ty)),
+        let (process, ty) = self.present(owner, scope)?;
+        if ty.place() == Place::Beyond && scope.context == Context::Rule {
+            return Err(self.too_far(used.span(), "this follows a neighbor's pointer"));
         }
+        Ok((process, ty.place()))
+    }
+
+    /// A process, with a check that it is not none.
+    fn present(&mut self, expr: &'a ast::Expr, scope: &Scope<'a>) -> Result<(Expr, Type)> {
+        match self.expression(expr, scope)? {
+            (process, ty @ Type::Process { optional: true, .. }) => {
+                Ok((Expr { kind: Kind::Present(process.into(), None), span: expr.span }, ty))
+            }
+            typed @ (_, Type::Process { .. } | Type::Unknown) => Ok(typed),
+            (_, ty) => Err(mismatch(expr.span, "a process", &ty)),
+        }
+    }
+
+    /// Refuses a link from a process at `near` to one of type `far`, unless a rule may know of it.
+    pub(super) fn toward(
+        &self,
+        near: Place,
+        far: &Type,
+        span: Span,
+        scope: &Scope<'a>,
+    ) -> Result<()> {
+        let own = matches!((near, far.place()), (Place::Here, Place::Neighbor) | (_, Place::Here));
+        match far {
+            Type::Process { .. } | Type::Unknown if own || scope.context != Context::Rule => Ok(()),
+            Type::Process { .. } => {
+                Err(self.too_far(span, "a neighbor's link must be the one to `self`"))
+            }
+            _ => Err(mismatch(span, "a neighbor", far)),
+        }
+    }
+
+    fn link(
+        &mut self,
+        link: Link,
+        used: Use<'a>,
+        far: &'a ast::Expr,
+        scope: &Scope<'a>,
+    ) -> Result<Kind> {
+        let ((near, place), (far, ty)) = (self.process(used, scope)?, self.present(far, scope)?);
+        self.toward(place, &ty, far.span, scope)?;
+        Ok(Kind::Link(link, [near, far].into()))
+    }
+
+    pub(super) fn entry(
+        &mut self,
+        owner: Option<&'a ast::Expr>,
+        name: &'a Name,
+        index: &'a ast::Expr,
+        scope: &Scope<'a>,
+    ) -> Result<(Kind, Type)> {
+        let used = Use { owner, name, arguments: None };
+        let Some((_, Meaning::Variable(variable))) = self.lookup(name) else {
+            self.name(owner, name, None, scope)?;
+            return Err(
+                Diagnostic::new(format!("`{}` is not an array", name.text)).at(name.span, "")
+            );
+        };
+        self.indexed(variable, name, true)?;
+        self.stateful(used, scope)?;
+        Ok((
+            self.link(Link::Entry(variable), used, index, scope)?,
+            self.variable_type(variable, Place::Here),
+        ))
     }
 
     /// Refuses what depends on the state where the context is fixed before any run.
@@ -233,26 +297,24 @@ impl<'a> Checker<'a> {
         if matches!(property, Property::Variable(_) | Property::Enabled) {
             self.stateful(used, scope)?;
         }
-        let (process, place) = self.process(used, scope)?;
+        let (mut process, place) = self.process(used, scope)?;
         let ty = match property {
-            Property::Variable(variable) => self.variable_type(variable, place),
+            Property::Variable(variable) => {
+                if let ast::Variable { condition: Some(_), default: None, .. } =
+                    self.variables[variable]
+                {
+                    process = Expr {
+                        kind: Kind::Present(process.into(), Some(variable)),
+                        span: used.span(),
+                    };
+                }
+                self.variable_type(variable, place)
+            }
             Property::Enabled => self.global(used, scope).map(|()| Type::Bool)?,
             Property::Root => Type::Bool,
             _ => Type::Number,
         };
         Ok((Kind::Read(property, process.into()), ty))
-    }
-
-    pub(super) fn variable_type(&self, variable: usize, owner: Place) -> Type {
-        match *self.variables[variable].1 {
-            ast::Domain::Bool => Type::Bool,
-            ast::Domain::Range(..) => Type::Number,
-            ast::Domain::Symbols(_) => Type::Symbol,
-            ast::Domain::Neighbor { optional } => {
-                let place = if owner == Place::Here { Place::Neighbor } else { Place::Beyond };
-                Type::Process { place, optional }
-            }
-        }
     }
 
     fn builtin(
@@ -267,6 +329,19 @@ impl<'a> Checker<'a> {
         let unowned = Use { arguments: None, ..used };
         match builtin {
             Builtin::Read(property) => self.read(property, used, scope),
+            Builtin::Link(Link::Distance) => {
+                self.global(used, scope)?;
+                let ends = used.arguments(2)?;
+                let ends = [self.present(&ends[0], scope)?.0, self.present(&ends[1], scope)?.0];
+                self.anywhere(
+                    unowned,
+                    scope,
+                    (Kind::Link(Link::Distance, ends.into()), Type::Number),
+                )
+            }
+            Builtin::Link(link) => {
+                Ok((self.link(link, used, &used.arguments(1)?[0], scope)?, Type::Number))
+            }
             Builtin::Metric(metric) => {
                 self.anywhere(used, scope, (Kind::Metric(metric), Type::Number))
             }
@@ -310,114 +385,5 @@ impl<'a> Checker<'a> {
                 )
             }
         }
-    }
-
-    /// Checks the body of a def or a constant, unless that is already under way.
-    fn inside<T>(
-        &mut self,
-        name: &'a Name,
-        declared: &Name,
-        check: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        let position = declared.span.position();
-        if let Some(first) = self.uses.iter().position(|used| used.1 == position) {
-            let cycle: Vec<_> = self.uses[first..]
-                .iter()
-                .map(|used| used.0)
-                .chain([name])
-                .map(|n| &*n.text)
-                .collect();
-            return Err(Diagnostic::new(format!("`{}` depends on itself", name.text))
-                .at(name.span, "")
-                .note(format!("the cycle is {}", cycle.join(" -> "))));
-        }
-        self.uses.push((name, position));
-        let result = check(self)?;
-        self.uses.pop();
-        Ok(result)
-    }
-
-    fn constant(
-        &mut self,
-        used: &'a Name,
-        declared: &Name,
-        default: &'a ast::Expr,
-        parameter: bool,
-    ) -> Result<(usize, Type)> {
-        let position = declared.span.position();
-        if let Some(known) = self.checked_constants.get(&position) {
-            return Ok(known.clone());
-        }
-        let (scope, given) = (Scope::global(Context::Fixed), self.given.get(&position).copied());
-        let (value, ty) = self.inside(used, declared, |checker| {
-            let (value, ty) = checker.value(default, &scope)?;
-            match given {
-                Some((given, _)) => Ok((checker.expect(given, &ty, &scope)?, ty)),
-                None => Ok((value, ty)),
-            }
-        })?;
-        self.checked_constants.insert(position, (self.constants.len(), ty.clone()));
-        let parameter = parameter && !given.is_some_and(|given| given.1);
-        self.constants.push(ir::Constant { name: self.public(declared), value, parameter });
-        Ok((self.constants.len() - 1, ty))
-    }
-
-    /// Writes a def out. The owner and the arguments are evaluated once, at the caller.
-    fn call(
-        &mut self,
-        def: &'a ast::Def,
-        used: Use<'a>,
-        scope: &Scope<'a>,
-    ) -> Result<(Kind, Type)> {
-        let mut caller = scope.clone();
-        let mut callee = Scope { bindings: Vec::new(), ..scope.clone() };
-        let mut values = Vec::new();
-        if used.owner.is_some() {
-            let (process, place) = self.process(used, scope)?;
-            callee.here = Some((callee.bind("", Type::process(place)), place));
-            values.push(process);
-        }
-        for (parameter, argument) in
-            def.parameters.iter().zip(used.arguments(def.parameters.len())?)
-        {
-            caller.free_slot = callee.free_slot;
-            let (value, ty) = self.value(argument, &caller)?;
-            callee.bind(&parameter.text, ty);
-            values.push(value);
-        }
-        self.depth += values.len();
-        let (mut body, ty) = self.def_body(def, used.name, &callee).map_err(|error| {
-            let alone = error.labels.len() == 1 && !def.parameters.is_empty();
-            if alone { error.at(used.name.span, "in this call") } else { error }
-        })?;
-        self.depth -= values.len();
-        for (offset, value) in values.into_iter().enumerate().rev() {
-            let kind = Kind::Let(scope.free_slot + offset, [value, body].into());
-            body = Expr { kind, span: used.span() };
-        }
-        Ok((body.kind, ty))
-    }
-
-    fn def_body(
-        &mut self,
-        def: &'a ast::Def,
-        used: &'a Name,
-        scope: &Scope<'a>,
-    ) -> Result<(Expr, Type)> {
-        self.used_defs.insert(def.name.span.position());
-        distinct(&def.parameters)?;
-        self.inside(used, &def.name, |checker| checker.expression(&def.body, scope))
-    }
-
-    /// A def that nothing uses must still make sense for some arguments.
-    pub(super) fn unused_def(&mut self, def: &'a ast::Def) -> Result<()> {
-        if self.used_defs.contains(&def.name.span.position()) {
-            return Ok(());
-        }
-        let mut scope = Scope::at_process(Context::Global);
-        for parameter in &def.parameters {
-            scope.bind(&parameter.text, Type::Unknown);
-        }
-        self.def_body(def, &def.name, &scope).map(drop)
     }
 }

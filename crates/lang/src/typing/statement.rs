@@ -24,6 +24,7 @@ impl<'a> Checker<'a> {
         }
         Ok(Rule {
             name: self.public(&rule.name),
+            parts: vec![self.public(&rule.name)],
             span: keyword.to(rule.name.span),
             choice,
             guard: self.expect(&rule.guard, &Type::Bool, &scope)?,
@@ -34,17 +35,17 @@ impl<'a> Checker<'a> {
     fn statement(&mut self, statement: &'a ast::Statement, scope: &Scope<'a>) -> Result<Statement> {
         self.depth += 1;
         let typed = match statement {
-            ast::Statement::Assign(name, value) => {
+            ast::Statement::Write(name, ports, source) => {
                 let variable = self.assigned(name)?;
-                let (value, ty) = self.expression(value, scope)?;
-                self.assignable(variable, &value, &ty)?;
-                Statement::Assign(variable, value)
-            }
-            ast::Statement::Draw(name, binder) => {
-                let variable = self.assigned(name)?;
-                let (binder, member, _) = self.binder(binder, scope)?;
-                self.assignable(variable, &binder.set, &member)?;
-                Statement::Draw(variable, binder)
+                self.indexed(variable, name, ports.is_some())?;
+                match ports {
+                    None => self.write(variable, source, scope)?,
+                    Some(ports) => {
+                        let (binder, member, inner) = self.binder(ports, scope)?;
+                        self.toward(Place::Here, &member, binder.set.span, scope)?;
+                        Statement::AtPorts(binder, self.write(variable, source, &inner)?.into())
+                    }
+                }
             }
             ast::Statement::Block(parts) => Statement::Block(
                 parts.iter().map(|part| self.statement(part, scope)).collect::<Result<_>>()?,
@@ -67,6 +68,26 @@ impl<'a> Checker<'a> {
         Ok(typed)
     }
 
+    fn write(
+        &mut self,
+        variable: usize,
+        source: &'a ast::Source,
+        scope: &Scope<'a>,
+    ) -> Result<Statement> {
+        Ok(match source {
+            ast::Source::Value(value) => {
+                let (value, ty) = self.expression(value, scope)?;
+                self.assignable(variable, &value, &ty)?;
+                Statement::Assign(variable, value)
+            }
+            ast::Source::Draw(binder) => {
+                let (binder, member, _) = self.binder(binder, scope)?;
+                self.assignable(variable, &binder.set, &member)?;
+                Statement::Draw(variable, binder)
+            }
+        })
+    }
+
     fn assigned(&self, name @ Name { text, span }: &Name) -> Result<usize> {
         let error = || {
             Diagnostic::new(format!("`{text}` is not a variable")).at(*span, "cannot be assigned")
@@ -83,14 +104,16 @@ impl<'a> Checker<'a> {
                     .note("a layer reads the variables of those that it uses, and writes its own"))
             }
             Some((declared, _)) => Err(error().at(declared, "declared here")),
-            None => Err(error().suggest(text, self.variables.iter().map(|entry| &*entry.0.text))),
+            None => {
+                Err(error().suggest(text, self.variables.iter().map(|entry| &*entry.name.text)))
+            }
         }
     }
 
     fn assignable(&self, variable: usize, value: &Expr, ty: &Type) -> Result<()> {
         let wanted = self.variable_type(variable, Place::Here);
         if wanted.join(ty).is_none() {
-            let declared = self.variables[variable].0;
+            let declared = &self.variables[variable].name;
             let reason = format!("`{}` holds {wanted}", declared.text);
             return Err(mismatch(value.span, &wanted, ty).at(declared.span, reason));
         }

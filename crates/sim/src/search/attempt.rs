@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap};
-use restab_core::{Algorithm, Counterexample, Failure, Fault, Move, Target, Trace, Trap};
+use restab_core::{Algorithm, Counterexample, Failure, Fault, Move, RuleSet, Target, Trace, Trap};
 
 use super::{
     Plan,
@@ -51,8 +51,29 @@ impl<State: Clone + std::hash::Hash> Attempt<State> {
                     break 'run Some(Failure::Invariant { invariant: invariant.label.clone() });
                 }
             }
-            if std::mem::replace(&mut reached, system.holds(&specification.target)?) && !reached {
+            if let Some(claim) = system
+                .cost
+                .refutes(&specification.claims, greedy.sampler.daemon)
+                .filter(|_| !reached)
+            {
+                break Some(Failure::Claim { claim: claim.label.clone(), sure: true });
+            }
+            let left =
+                std::mem::replace(&mut reached, system.holds(&specification.target)?) && !reached;
+            if left && !specification.stable {
                 break Some(Failure::Closure);
+            }
+            // Only silence proves that a run is in a stable target.
+            let arrived = reached
+                && if specification.stable {
+                    system.enabled.is_empty()
+                } else {
+                    steps == attempt.length
+                };
+            for ensures in specification.ensures.iter().filter(|_| arrived) {
+                if !algorithm.holds(&ensures.predicate, &system.states)? {
+                    break 'run Some(Failure::Ensures { ensures: ensures.label.clone() });
+                }
             }
             if reached
                 && (specification.kind == Target::Goal
@@ -62,7 +83,17 @@ impl<State: Clone + std::hash::Hash> Attempt<State> {
             }
             system.check_guards()?;
             if system.enabled.is_empty() {
-                break (!reached).then_some(Failure::Deadlock);
+                let stopped = |recurs: &RuleSet| Failure::Recurrence {
+                    recurs: recurs.label.clone(),
+                    process: 0,
+                    loop_start: None,
+                    trap: Trap::default(),
+                };
+                break if reached {
+                    specification.recurs.first().map(stopped)
+                } else {
+                    Some(Failure::Deadlock)
+                };
             }
             if let Some(loop_start) = seen.insert(hash, steps).filter(|_| !reached) {
                 let failure =

@@ -1,0 +1,73 @@
+//! Signs that a verdict says less than it seems to.
+
+use hashbrown::HashSet;
+use restab_core::{RuleSet, Target};
+
+use crate::{
+    Error, Warning,
+    space::{Code, Index, Space},
+    tables::Window,
+};
+
+/// Of the neighborhoods that are remembered as looked at.
+const MAX_SEEN: usize = 1 << 22;
+
+pub(crate) fn warnings<C: Code>(
+    space: &Space<C>,
+    index: &Index<C>,
+    target: &[bool],
+) -> Result<Vec<Warning>, Error> {
+    let sizes = [(true, Warning::EmptyTarget), (false, Warning::FullTarget)];
+    let extreme = sizes.into_iter().filter(|(kind, _)| !target.contains(kind)).map(|entry| entry.1);
+    let unused =
+        never_enabled(space, index, target)?.into_iter().map(|rule| Warning::NeverEnabled { rule });
+    Ok(extreme.chain(unused).collect())
+}
+
+/// It looks at the states in a scattered order, so that it mostly ends after a few.
+fn never_enabled<C: Code>(
+    space: &Space<C>,
+    index: &Index<C>,
+    target: &[bool],
+) -> Result<Vec<String>, Error> {
+    const PRIME: u64 = 2_654_435_761;
+    let (model, mut evaluator) = (space.model, space.model.evaluator());
+    let windows: Vec<_> =
+        (0..model.processes()).map(|p| Window::new(model, Some(model.reach), p)).collect();
+    // A renaming can turn one rule into another, and is looked for only where tables are this small.
+    let is_renamed =
+        windows.iter().map(|window| window.entries as usize).sum::<usize>() <= MAX_SEEN;
+    let (mut unused, mut seen) = (Vec::from_iter(&model.specification.rules), HashSet::new());
+    let mut look = |digits: &[u32], unused: &mut Vec<&RuleSet>| {
+        let mut is_new = false;
+        for (p, window) in windows.iter().enumerate() {
+            let key = (window.entries < u32::MAX).then(|| (p, window.index(digits)));
+            if key.is_none_or(|key| {
+                if seen.len() < MAX_SEEN { seen.insert(key) } else { !seen.contains(&key) }
+            }) {
+                evaluator.load(digits);
+                let actions = evaluator.actions(p).unwrap_or_default();
+                unused.retain(|set| !actions.iter().any(|&action| set.contains(action)));
+                is_new = true;
+            }
+        }
+        is_new
+    };
+    let mut digits = vec![0; model.processes()];
+    for state in (0..target.len() as u64).map(|at| (at * PRIME % target.len() as u64) as usize) {
+        space.budget.watch.check()?;
+        if unused.is_empty() {
+            break;
+        } else if target[state] && model.specification.kind == Target::Goal {
+            continue;
+        }
+        space.decode(index.codes()[state], &mut digits);
+        if look(&digits, &mut unused) && is_renamed && !unused.is_empty() {
+            for image in space.orbit(&digits) {
+                space.decode(image, &mut digits);
+                look(&digits, &mut unused);
+            }
+        }
+    }
+    Ok(unused.into_iter().map(|set| set.label.clone()).collect())
+}

@@ -1,0 +1,65 @@
+//! The plain meaning of a stable target: the configurations from which no run leaves a predicate.
+
+use std::collections::HashSet;
+
+use crate::{Action, Algorithm, Daemon, Fault};
+
+/// That the test of one configuration may look at.
+const MAX_TRANSITIONS: usize = 1 << 22;
+
+impl Daemon {
+    /// Whether a configuration is in the target, which under `stable` depends on the daemon.
+    pub fn finds_target<A: Algorithm>(
+        self,
+        algorithm: &A,
+        configuration: &[A::State],
+    ) -> Result<bool, Fault> {
+        let specification = algorithm.specification();
+        if !specification.stable {
+            return algorithm.holds(&specification.target, configuration);
+        }
+        let (mut pending, mut left) = (vec![configuration.to_vec()], MAX_TRANSITIONS);
+        let mut seen = HashSet::from([configuration.to_vec()]);
+        while let Some(now) = pending.pop() {
+            if !algorithm.holds(&specification.target, &now)? {
+                return Ok(false);
+            }
+            for moves in self.choices(algorithm, &now)? {
+                for (next, _) in algorithm.successors(&now, &moves)? {
+                    left = left.checked_sub(1).ok_or_else(too_many)?;
+                    pending.extend(seen.insert(next.clone()).then_some(next));
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    fn choices<A: Algorithm>(
+        self,
+        algorithm: &A,
+        configuration: &[A::State],
+    ) -> Result<Vec<Vec<(usize, Action)>>, Fault> {
+        let (enabled, mut sets) = (algorithm.enabled_processes(configuration)?, vec![Vec::new()]);
+        for p in enabled.iter().map(|&p| p as usize) {
+            let (actions, before) = (algorithm.enabled(configuration, p)?, sets.len());
+            for set in 0..if self.is_central() { 1 } else { before } {
+                for &action in &actions {
+                    sets.push([&sets[set][..], &[(p, action)]].concat());
+                }
+                if sets.len() > MAX_TRANSITIONS / configuration.len() {
+                    return Err(too_many());
+                }
+            }
+            sets.drain(..if self == Self::Synchronous { before } else { 0 });
+        }
+        sets.retain(|set| {
+            let movers: Vec<_> = set.iter().map(|entry| entry.0 as u32).collect();
+            self.permits(algorithm.network(), None, &enabled, &movers)
+        });
+        Ok(sets)
+    }
+}
+
+fn too_many() -> Fault {
+    Fault::new("there are too many runs to tell whether a configuration is in the stable target")
+}

@@ -1,0 +1,131 @@
+//! Values as reports and files have them, and the way back.
+
+use restab_core::{Value as Shown, text};
+
+use crate::{
+    diagnostic::{Diagnostic, Span},
+    instance::Machine,
+    ir::Sort,
+    layout::Field,
+    value::Value,
+};
+
+impl Value {
+    /// A fraction is a string, so that it stays exact.
+    pub fn shown(&self, symbols: &[String]) -> Shown {
+        match self {
+            Self::Bool(value) => (*value).into(),
+            Self::Int(value) => (*value).into(),
+            Self::Big(number) => number.to_string().into(),
+            Self::Symbol(symbol) => symbols[*symbol as usize].as_str().into(),
+            Self::Process(process) => (*process).into(),
+        }
+    }
+
+    pub fn text(&self, symbols: &[String]) -> String {
+        text(&self.shown(symbols))
+    }
+}
+
+impl Machine {
+    /// As [`Value::shown`], but a process goes by its name.
+    pub fn shown(&self, value: &Value) -> Shown {
+        match (value, self.network.names()) {
+            (Value::Process(Some(q)), names) if !names.are_numbers() => {
+                names.raw(*q as usize).into()
+            }
+            _ => value.shown(&self.program.symbols),
+        }
+    }
+
+    /// An array is a list in port order, and a variable that `p` lacks is null.
+    pub fn show(&self, field: &Field, p: usize, state: &[u8]) -> Shown {
+        let entry = |entry| self.shown(&field.decode(&self.network, p, field.get(state, entry)));
+        match field.entries {
+            Some(_) => (0..self.network.degree(p)).map(entry).collect(),
+            None if field.pin(p).is_some() && !field.has_default => Shown::Null,
+            None => entry(0),
+        }
+    }
+
+    /// Reads back what [`Self::show`] gives, or that as a person saw it. One value serves for a
+    /// whole array, and any for a variable that `p` lacks.
+    pub fn read(
+        &self,
+        field: &Field,
+        p: usize,
+        shown: &Shown,
+        state: &mut [u8],
+    ) -> Result<(), String> {
+        let used = field.used(self.network.degree(p));
+        let list =
+            shown.as_array().filter(|list| field.entries.is_some() && list.len() == used.len());
+        for entry in used {
+            let parsed = || {
+                field.encode(
+                    &self.network,
+                    p,
+                    &self.parse(field, p, list.map_or(shown, |list| &list[entry]))?,
+                )
+            };
+            let bits = field.pin(p).or_else(parsed).ok_or_else(|| {
+                let (name, holds) = (&field.name, field.describe(p, &self.program.symbols));
+                let each = if field.entries.is_some() { " for each port" } else { "" };
+                format!(
+                    "`{name}` at process {} is {}, but it holds {holds}{each}",
+                    self.network.name(p),
+                    text(shown)
+                )
+            })?;
+            field.set(state, entry, bits);
+        }
+        Ok(())
+    }
+
+    /// A Boolean may also be 0 or 1.
+    fn parse(&self, field: &Field, p: usize, shown: &Shown) -> Option<Value> {
+        let names = self.network.names();
+        Some(match field.sort() {
+            Sort::Bool => Value::Bool(
+                shown.as_bool().or(shown.as_u64().filter(|&bit| bit < 2).map(|bit| bit == 1))?,
+            ),
+            Sort::Number => match shown.as_str() {
+                Some(fraction) => Value::half(fraction.strip_suffix("/2")?.parse().ok()?),
+                None => Value::Int(shown.as_i64()?),
+            },
+            Sort::Symbol => {
+                Value::Symbol(self.program.symbols.iter().position(|name| shown == name)? as u32)
+            }
+            Sort::Process if shown.is_null() => Value::Process(None),
+            Sort::Process if names.are_numbers() => {
+                Value::Process(Some(shown.as_u64()?.try_into().ok()?))
+            }
+            Sort::Process => {
+                let name = shown.as_str().map_or_else(|| shown.to_string(), str::to_owned);
+                let neighbors = self.network.neighbors(p).iter().map(|&q| q as usize);
+                Value::Process(Some(names.find(&name, neighbors)? as u32))
+            }
+        })
+    }
+
+    /// Why a variable cannot take a value. For an unbounded number, that is a limit and no error.
+    pub fn out_of_range(
+        &self,
+        field: &Field,
+        p: usize,
+        value: &Value,
+        span: Span,
+    ) -> Box<Diagnostic> {
+        let (name, shown) = (&field.name, text(&self.shown(value)));
+        let holds = field.describe(p, &self.program.symbols);
+        let error = match field.start.is_some() && value.fraction().is_int() {
+            true => {
+                Diagnostic::new(format!("`{name}` grows to {shown}, and has room only for {holds}"))
+                    .outgrown()
+            }
+            false => Diagnostic::new(format!("the value {shown} is out of range for `{name}`"))
+                .note(format!("`{name}` holds {holds}")),
+        };
+        error.at(span, format!("this gave {shown}"))
+    }
+}

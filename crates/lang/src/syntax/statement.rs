@@ -1,0 +1,112 @@
+use super::{
+    ast::{Binder, Expr, Kind, Source, Statement},
+    parser::Parser,
+};
+use crate::diagnostic::{Diagnostic, Result};
+
+impl Parser<'_> {
+    pub(super) fn enclosed_binder(&mut self) -> Result<Binder> {
+        let open = self.next().span;
+        let binder = self.binder()?;
+        self.close(")", open)?;
+        Ok(binder)
+    }
+
+    pub(super) fn statement(&mut self) -> Result<Statement> {
+        self.descend()?;
+        let statement = match (self.peek().text, self.ahead(1).text) {
+            (_, ":=" | "[") => self.assignment(),
+            ("skip", _) => {
+                self.next();
+                Ok(Statement::Block(Vec::new()))
+            }
+            ("{", _) => self.block(),
+            ("if", _) => self.conditional(),
+            ("choose", _) => self.choose(),
+            (_, "=" | "==") => {
+                self.next();
+                Err(self.expected("`:=`").help("an assignment is written `x := e`"))
+            }
+            (_, ".") => Err(Diagnostic::new("a process writes only its own variables")
+                .at(self.peek().span.to(self.ahead(2).span), "cannot be assigned")
+                .help("name the variable alone, as in `x := e`")),
+            (word, _) => Err(self.expected("a statement").suggest(word, ["skip", "choose"])),
+        };
+        self.depth -= 1;
+        statement
+    }
+
+    fn assignment(&mut self) -> Result<Statement> {
+        let variable = self.name("a variable")?;
+        let ports = self.at("[").then(|| self.ports()).transpose()?;
+        self.expect(":=")?;
+        let source = if !self.eat("random") {
+            Source::Value(self.expression()?)
+        } else if self.at("(") && self.ahead(2).text == "in" {
+            Source::Draw(self.enclosed_binder()?)
+        } else {
+            Source::Draw(Binder::unnamed(self.range()?))
+        };
+        Ok(Statement::Write(variable, ports.map(Box::new), source))
+    }
+
+    /// `[q in SET]`, or `[e]` for one neighbor.
+    fn ports(&mut self) -> Result<Binder> {
+        let open = self.next().span;
+        let binder = if self.ahead(1).text == "in" {
+            self.binder()?
+        } else {
+            let only = self.expression()?;
+            Binder::unnamed(Expr { span: only.span, kind: Kind::List(vec![only]) })
+        };
+        self.close("]", open)?;
+        Ok(binder)
+    }
+
+    fn block(&mut self) -> Result<Statement> {
+        let open = self.peek().span;
+        self.expect("{").map_err(|error| error.help("write `if e { a } else { b }`"))?;
+        let mut statements = Vec::new();
+        while !self.at("}") {
+            statements.push(self.statement()?);
+            if !self.eat(";") {
+                break;
+            }
+        }
+        if !self.at("}") && !self.ends_declaration() {
+            return Err(self.expected("`;` or `}`"));
+        }
+        self.close("}", open)?;
+        Ok(Statement::Block(statements))
+    }
+
+    fn conditional(&mut self) -> Result<Statement> {
+        self.next();
+        let condition = self.expression()?;
+        let then = self.block()?;
+        let otherwise = match self.eat("else") {
+            true if self.at("if") => self.statement()?,
+            true => self.block()?,
+            false => Statement::Block(Vec::new()),
+        };
+        Ok(Statement::If(condition, then.into(), otherwise.into()))
+    }
+
+    fn choose(&mut self) -> Result<Statement> {
+        let keyword = self.next().span;
+        self.expect("{")?;
+        let form = "write `choose { 1/2: a | 1/2: { b; c } }`";
+        let mut branches = Vec::new();
+        loop {
+            let probability = self.expression()?;
+            self.expect(":").map_err(|error| error.help(form))?;
+            branches.push((probability, self.statement()?));
+            if self.eat("}") {
+                return Ok(Statement::Choose(self.since(keyword), branches));
+            }
+            if !self.eat("|") {
+                return Err(self.expected("`|` or `}`").help(form));
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Defs and constants, which are checked where they are used.
+
+use super::{Checker, Context, Scope, distinct, names::Use, types::Type};
+use crate::{
+    diagnostic::{Diagnostic, Result},
+    ir::{self, Expr, Kind},
+    syntax::ast::{self, Name},
+};
+
+impl<'a> Checker<'a> {
+    /// Checks the body of a def or a constant, unless that is already under way.
+    fn inside<T>(
+        &mut self,
+        name: &'a Name,
+        declared: &Name,
+        check: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let position = declared.span.position();
+        if let Some(first) = self.uses.iter().position(|used| used.1 == position) {
+            let cycle: Vec<_> = self.uses[first..]
+                .iter()
+                .map(|used| used.0)
+                .chain([name])
+                .map(|n| &*n.text)
+                .collect();
+            return Err(Diagnostic::new(format!("`{}` depends on itself", name.text))
+                .at(name.span, "")
+                .note(format!("the cycle is {}", cycle.join(" -> "))));
+        }
+        self.uses.push((name, position));
+        let result = check(self)?;
+        self.uses.pop();
+        Ok(result)
+    }
+
+    pub(super) fn constant(
+        &mut self,
+        used: &'a Name,
+        declared: &Name,
+        default: &'a ast::Expr,
+        parameter: bool,
+    ) -> Result<(usize, Type)> {
+        let position = declared.span.position();
+        if let Some(known) = self.checked_constants.get(&position) {
+            return Ok(known.clone());
+        }
+        let (scope, given) = (Scope::global(Context::Fixed), self.given.get(&position).copied());
+        let (value, ty) = self.inside(used, declared, |checker| {
+            let (value, ty) = checker.value(default, &scope)?;
+            match given {
+                Some((given, _)) => Ok((checker.expect(given, &ty, &scope)?, ty)),
+                None => Ok((value, ty)),
+            }
+        })?;
+        self.checked_constants.insert(position, (self.constants.len(), ty.clone()));
+        let parameter = parameter && !given.is_some_and(|given| given.1);
+        self.constants.push(ir::Constant { name: self.public(declared), value, parameter });
+        Ok((self.constants.len() - 1, ty))
+    }
+
+    /// Writes a def out. The owner and the arguments are evaluated once, at the caller.
+    pub(super) fn call(
+        &mut self,
+        def: &'a ast::Def,
+        used: Use<'a>,
+        scope: &Scope<'a>,
+    ) -> Result<(Kind, Type)> {
+        let mut caller = scope.clone();
+        let mut callee = Scope { bindings: Vec::new(), ..scope.clone() };
+        let mut values = Vec::new();
+        if used.owner.is_some() {
+            let (process, place) = self.process(used, scope)?;
+            callee.here = Some((callee.bind("", Type::process(place)), place));
+            values.push(process);
+        }
+        for (parameter, argument) in
+            def.parameters.iter().zip(used.arguments(def.parameters.len())?)
+        {
+            caller.free_slot = callee.free_slot;
+            let (value, ty) = self.value(argument, &caller)?;
+            callee.bind(&parameter.text, ty);
+            values.push(value);
+        }
+        self.depth += values.len();
+        let (mut body, ty) = self.def_body(def, used.name, &callee).map_err(|error| {
+            let alone = error.labels.len() == 1 && !def.parameters.is_empty();
+            if alone { error.at(used.name.span, "in this call") } else { error }
+        })?;
+        self.depth -= values.len();
+        for (offset, value) in values.into_iter().enumerate().rev() {
+            let kind = Kind::Let(scope.free_slot + offset, [value, body].into());
+            body = Expr { kind, span: used.span() };
+        }
+        Ok((body.kind, ty))
+    }
+
+    fn def_body(
+        &mut self,
+        def: &'a ast::Def,
+        used: &'a Name,
+        scope: &Scope<'a>,
+    ) -> Result<(Expr, Type)> {
+        self.used_defs.insert(def.name.span.position());
+        distinct(&def.parameters)?;
+        self.inside(used, &def.name, |checker| checker.expression(&def.body, scope))
+    }
+
+    /// A def that nothing uses must still make sense for some arguments.
+    pub(super) fn unused_def(&mut self, def: &'a ast::Def) -> Result<()> {
+        if self.used_defs.contains(&def.name.span.position()) {
+            return Ok(());
+        }
+        let mut scope = Scope::at_process(Context::Global);
+        for parameter in &def.parameters {
+            scope.bind(&parameter.text, Type::Unknown);
+        }
+        self.def_body(def, &def.name, &scope).map(drop)
+    }
+}
