@@ -67,7 +67,8 @@ pub struct Trap {
 }
 
 impl Failure {
-    fn looping(&self) -> Option<(usize, &Trap)> {
+    /// The step that the run comes back to, and why it can do so for ever.
+    pub fn looping(&self) -> Option<(usize, &Trap)> {
         match self {
             Self::Divergence { loop_start, trap }
             | Self::Recurrence { loop_start: Some(loop_start), trap, .. }

@@ -5,6 +5,7 @@
 
 mod aftermath;
 mod lookahead;
+mod observer;
 mod promises;
 mod runner;
 mod sampler;
@@ -18,6 +19,7 @@ mod totals;
 use std::ops::Range;
 
 pub use aftermath::{Service, Spread};
+pub use observer::Moment;
 use restab_core::{Algorithm, Daemon, Fault, Limit, Strategy, Target, Watch, in_order};
 use restab_graph::Random;
 pub use runner::{Ending, MAX_TRACE, Recording, Violation};
@@ -28,6 +30,7 @@ pub use summary::{Histogram, Sample, ServiceSummary, Summary};
 pub use system::Cost;
 
 use crate::{
+    observer::Observer,
     runner::{Chooser, Runner},
     start::Starts,
 };
@@ -82,6 +85,11 @@ pub struct Run {
 }
 
 impl Run {
+    /// The steps that are worth showing, unless something happened past the target.
+    pub fn length(&self) -> Option<u64> {
+        (self.service.is_none() && self.violation.is_none()).then_some(self.cost.steps)
+    }
+
     /// Whether it proves the algorithm wrong.
     pub fn fails(&self) -> bool {
         let bad_service = self.service.is_some_and(|service| service.escaped || service.crowd > 1);
@@ -193,11 +201,28 @@ impl<'a, A: Algorithm> Simulation<'a, A> {
         let mut runner = self.runner();
         let run = self.run_with(&mut runner, index, true)?;
         let mut recording = runner.recording.expect("it was asked to record");
-        // Steps past the target that showed nothing are left out.
-        if run.service.is_none() && run.violation.is_none() {
-            recording.truncate(run.cost.steps as usize);
-        }
+        run.length().into_iter().for_each(|steps| recording.truncate(steps as usize));
         Ok((run, recording))
+    }
+
+    /// The steps that [`record`](Self::record) would write down.
+    pub fn length(&self, index: u64) -> Result<u64, Error> {
+        let mut runner = self.runner();
+        let run = self.run_with(&mut runner, index, false)?;
+        Ok(run.length().unwrap_or(runner.system.cost.steps))
+    }
+
+    /// Makes a run at full speed, and shows it to `look` after each of these numbers of steps.
+    /// They are counted as in [`record`](Self::record), but nothing is kept, so there is no limit.
+    pub fn observe(
+        &self,
+        index: u64,
+        steps: impl IntoIterator<Item = u64>,
+        look: impl FnMut(Moment<A>) + 'a,
+    ) -> Result<Run, Error> {
+        let mut runner = self.runner();
+        runner.observer = Some(Observer::new(steps.into_iter().collect(), Box::new(look)));
+        self.run_with(&mut runner, index, true)
     }
 
     /// The start of a run, for the caller to go on from.

@@ -8,7 +8,7 @@ use restab_core::{
 use restab_graph::Random;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, sampler::Sampler, system::System};
+use crate::{Error, observer::Observer, sampler::Sampler, system::System};
 
 /// The most moves, and states of a start, that a trace may hold.
 pub const MAX_TRACE: u64 = 5_000_000;
@@ -58,6 +58,8 @@ pub(crate) struct Runner<'a, A: Algorithm> {
     /// Those of the last step, unless a quick loop made it.
     pub movers: Vec<u32>,
     pub recording: Option<Recording>,
+    /// Takes the place of the recording.
+    pub observer: Option<Observer<'a, A>>,
     pub violation: Option<Violation>,
     pub watches_invariants: bool,
     pub watch: &'a Watch,
@@ -75,6 +77,7 @@ impl<'a, A: Algorithm> Runner<'a, A> {
             random: Random::new(0, 0),
             movers: Vec::new(),
             recording: None,
+            observer: None,
             violation: None,
             watches_invariants: true,
             watch,
@@ -86,6 +89,8 @@ impl<'a, A: Algorithm> Runner<'a, A> {
     /// Starts counting, and recording if asked, from the states that the system has now.
     pub fn restart(&mut self, record: bool) -> Result<(), Limit> {
         let System { algorithm, states, .. } = &self.system;
+        self.observer.iter_mut().for_each(|observer| observer.is_on = record);
+        let record = record && self.observer.is_none();
         if record && states.len() as u64 > MAX_TRACE {
             return Err(trace_too_long());
         }
@@ -99,6 +104,7 @@ impl<'a, A: Algorithm> Runner<'a, A> {
             round_ends: Vec::new(),
         });
         self.system.restart();
+        self.observer.iter_mut().for_each(|observer| observer.offer(&self.system, &[], &[]));
         Ok(())
     }
 
@@ -141,13 +147,19 @@ impl<'a, A: Algorithm> Runner<'a, A> {
             }
             self.watch.check()?;
             let daemon = self.sampler.daemon;
+            let unseen = self.next_observed().map_or(max_steps, |step| max_steps.min(step - 1));
+            let quick = quick && self.system.cost.steps < unseen;
             match daemon {
-                _ if quick && daemon.is_central() => self.central_steps(max_steps)?,
-                Daemon::Synchronous if quick && self.sweeps(max_steps)? => {}
+                _ if quick && daemon.is_central() => self.central_steps(unseen)?,
+                Daemon::Synchronous if quick && self.sweeps(unseen)? => {}
                 _ => self.step()?,
             }
             observe.iter_mut().for_each(|observe| observe(self));
         }
+    }
+
+    fn next_observed(&self) -> Option<u64> {
+        self.observer.as_ref()?.next()
     }
 
     /// Steps until there may be something to inspect.
@@ -210,6 +222,8 @@ impl<'a, A: Algorithm> Runner<'a, A> {
 
     /// One step by the strategy or the sampler. Somebody must be enabled.
     pub fn step(&mut self) -> Result<(), Error> {
+        let named =
+            self.recording.is_some() || self.next_observed() == Some(self.system.cost.steps + 1);
         let Self { system, random, movers, states, .. } = self;
         if let Some(chooser) = &mut self.chooser {
             let moves = chooser(&system.states, &system.enabled, random)?;
@@ -218,7 +232,7 @@ impl<'a, A: Algorithm> Runner<'a, A> {
         self.sampler.pick(system, random, movers);
         let mut actions = Vec::new();
         for p in movers.iter().map(|&p| p as usize) {
-            states.push(if self.recording.is_some() {
+            states.push(if named {
                 let action = system.plain.pick(system.algorithm, &system.states, p, random)?;
                 actions.push(action);
                 system.algorithm.fire(
@@ -251,6 +265,7 @@ impl<'a, A: Algorithm> Runner<'a, A> {
         let Self { system, movers, states, .. } = self;
         self.sampler.monitor.iter_mut().for_each(|monitor| monitor.record(&system.enabled, movers));
         system.step(movers, states);
+        self.observer.iter_mut().for_each(|observer| observer.offer(system, movers, actions));
         let Some(Recording { trace, round_ends }) = &mut self.recording else { return Ok(()) };
         if system.cost.moves > MAX_TRACE {
             return Err(trace_too_long().into());

@@ -1,5 +1,7 @@
 //! What a batch of runs comes to. Every figure here is an estimate.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Ending, Run};
@@ -109,6 +111,17 @@ impl Summary {
     }
 }
 
+impl Histogram {
+    /// With up to so many bins. The values must lie in the range.
+    pub fn new(values: impl Iterator<Item = u64>, range: RangeInclusive<u64>, bins: u64) -> Self {
+        let (min, max) = range.into_inner();
+        let width = (max - min) / bins + 1;
+        let mut counts = vec![0; ((max - min) / width + 1) as usize];
+        values.for_each(|value| counts[((value - min) / width) as usize] += 1);
+        Self { width, counts }
+    }
+}
+
 impl Sample {
     fn new(mut values: Vec<u64>) -> Option<Self> {
         const BINS: u64 = 12;
@@ -118,9 +131,6 @@ impl Sample {
         let squares: f64 =
             values.iter().map(|&value| (value as f64 - mean) * (value as f64 - mean)).sum();
         let quantile = |percent: usize| values[(values.len() * percent).div_ceil(100) - 1];
-        let width = (max - min) / BINS + 1;
-        let mut counts = vec![0; ((max - min) / width + 1) as usize];
-        values.iter().for_each(|value| counts[((value - min) / width) as usize] += 1);
         Some(Self {
             mean,
             stderr: (values.len() > 1).then(|| (squares / (count - 1.0) / count).sqrt()),
@@ -129,7 +139,7 @@ impl Sample {
             p90: quantile(90),
             p99: quantile(99),
             max,
-            histogram: Histogram { width, counts },
+            histogram: Histogram::new(values.iter().copied(), min..=max, BINS),
         })
     }
 }
