@@ -19,6 +19,7 @@ pub mod cli;
 pub mod deploy;
 mod error;
 mod files;
+pub mod html;
 mod native;
 mod network;
 pub mod papers;

@@ -7,8 +7,9 @@ use restab_core::Cost;
 use super::{
     arguments::{Lemma, Subject, count, duration, fresh_seed, note_unused_values, size, start},
     console::{Console, Status, save, warn},
+    page::Html,
 };
-use crate::{Error, Problem, Saved, Source, Varied, files, text};
+use crate::{Error, Problem, Saved, Searched, Source, Varied, files, html::Page, text};
 
 #[derive(Args)]
 pub(super) struct Check {
@@ -39,6 +40,9 @@ pub(super) struct Check {
     /// The seed of the search [default: a fresh one]
     #[arg(long, requires = "search")]
     seed: Option<u64>,
+
+    #[command(flatten)]
+    html: Html,
 }
 
 /// The options that a sweep has too.
@@ -113,17 +117,14 @@ impl Check {
         problem.scope.init.clone_from(&self.init);
         note_unused_values(&problem.graph, self.init.as_deref());
         self.witness.iter().try_for_each(|path| files::probe(path))?;
-        let (status, saved) = match self.search {
-            Some(time) => self.search(&problem, time, console)?,
+        self.html.probe()?;
+        match self.search {
+            Some(time) => self.search(&problem, time, console),
             None if problem.graph.count() == 1 && varied == Varied::default() => {
-                self.check(&problem, console)?
+                self.check(&problem, console)
             }
-            None => self.survey(&problem, varied, console)?,
-        };
-        if let (Some(path), Some(saved)) = (&self.witness, saved) {
-            save(path, saved.to_json().as_bytes())?;
+            None => self.survey(&problem, varied, console),
         }
-        Ok(status)
     }
 
     fn options(&self) -> Options {
@@ -132,15 +133,18 @@ impl Check {
         options
     }
 
-    fn check(
-        &self,
-        problem: &Problem,
-        console: &Console,
-    ) -> Result<(Status, Option<Saved>), Error> {
+    fn save_witness(&self, saved: impl FnOnce() -> Result<Saved, Error>) -> Result<(), Error> {
+        let Some(path) = &self.witness else { return Ok(()) };
+        save(path, saved()?.to_json().as_bytes())
+    }
+
+    fn check(&self, problem: &Problem, console: &Console) -> Result<Status, Error> {
         let answer = console.watched(|watch| problem.check(&self.options(), watch))?;
         console.print(&answer, text::check)?;
         warn(&answer.result.warnings);
-        Ok((Status::of(answer.result.holds()), Some(Saved::of_check(problem, answer.result))))
+        self.save_witness(|| Ok(Saved::of_check(problem, answer.result.clone())))?;
+        self.html.save(console, None, |watch| Page::check(problem, &answer, watch))?;
+        Ok(Status::of(answer.result.holds()))
     }
 
     fn survey(
@@ -148,21 +152,20 @@ impl Check {
         problem: &Problem,
         varied: Varied,
         console: &Console,
-    ) -> Result<(Status, Option<Saved>), Error> {
+    ) -> Result<Status, Error> {
         let survey =
             console.watched(|watch| problem.survey(varied, &self.settings.options(), watch))?;
         console.print(&survey, text::survey)?;
         warn(&survey.warnings);
-        let shown = survey
-            .failure
-            .or(survey.worst_instance)
-            .and_then(|case| case.problem)
-            .filter(|_| self.witness.is_some());
-        let again = |problem: Problem| {
-            let answer = console.watched(|watch| problem.check(&self.options(), watch))?;
-            Ok::<_, Error>(Saved::of_check(&problem, answer.result))
-        };
-        Ok((survey.holds.map_or(Status::Limit, Status::of), shown.map(again).transpose()?))
+        let shown = survey.failure.as_ref().or(survey.worst_instance.as_ref());
+        if let Some(problem) = shown.and_then(|case| case.problem.as_ref()) {
+            self.save_witness(|| {
+                let answer = console.watched(|watch| problem.check(&self.options(), watch))?;
+                Ok(Saved::of_check(problem, answer.result))
+            })?;
+        }
+        self.html.save(console, None, |watch| Page::survey(problem, &survey, watch))?;
+        Ok(survey.holds.map_or(Status::Limit, Status::of))
     }
 
     fn search(
@@ -170,14 +173,19 @@ impl Check {
         problem: &Problem,
         time: Duration,
         console: &Console,
-    ) -> Result<(Status, Option<Saved>), Error> {
-        let answer = console
-            .watched(|watch| problem.search(time, self.seed.unwrap_or_else(fresh_seed), watch))?;
+    ) -> Result<Status, Error> {
+        let seed = self.seed.unwrap_or_else(fresh_seed);
+        let answer = console.watched(|watch| problem.search(time, seed, watch))?;
         console.print(&answer, text::search)?;
-        let (found, mut saved) =
-            (answer.result.counterexamples, Saved::new(problem, answer.result.daemon));
-        saved.run = found.is_empty().then_some(answer.result.longest_run.trace);
-        saved.counterexamples = found;
-        Ok((if saved.run.is_some() { Status::Limit } else { Status::Fails }, Some(saved)))
+        let Searched { daemon, counterexamples: found, longest_run, .. } = &answer.result;
+        self.save_witness(|| {
+            let mut saved = Saved::new(problem, *daemon);
+            saved.run = found.is_empty().then(|| longest_run.trace.clone());
+            saved.counterexamples.clone_from(found);
+            Ok(saved)
+        })?;
+        let fresh = self.seed.is_none().then_some(seed);
+        self.html.save(console, fresh, |watch| Page::search(problem, &answer, watch))?;
+        Ok(if found.is_empty() { Status::Limit } else { Status::Fails })
     }
 }

@@ -1,6 +1,7 @@
 //! What all subcommands share: where results, notices and errors go.
 
 use std::{
+    ffi::OsString,
     io::{self, Write},
     num::NonZeroUsize,
     path::Path,
@@ -43,6 +44,10 @@ pub(super) struct Console {
     /// Threads to use. No result depends on it [default: all cores]
     #[arg(long, global = true, value_name = "N")]
     threads: Option<NonZeroUsize>,
+
+    /// The whole command line.
+    #[arg(skip)]
+    pub words: Vec<OsString>,
 }
 
 impl Console {

@@ -12,6 +12,7 @@ mod landmarks;
 mod lock;
 #[cfg(unix)]
 mod node;
+mod page;
 mod progress;
 mod simulate;
 mod sweep;
@@ -22,8 +23,11 @@ use std::{ffi::OsString, path::PathBuf};
 use clap::{Parser, Subcommand};
 use serde_json::json;
 
-use self::console::{Console, Status};
-use crate::{Error, Native, Saved, Source, papers::Paper, text};
+use self::{
+    console::{Console, Status},
+    page::Html,
+};
+use crate::{Error, Native, Saved, Source, html::Page, papers::Paper, text};
 
 #[derive(Parser)]
 #[command(name = "restab", version, about)]
@@ -60,11 +64,17 @@ enum Command {
     Replay {
         /// A file from `simulate --save` or `check --witness`
         file: PathBuf,
+
+        #[command(flatten)]
+        html: Html,
     },
     /// Compute each claim of the papers anew, beside what the paper says
     Reproduce {
         /// [default: all]
         paper: Option<Paper>,
+
+        #[command(flatten)]
+        html: Html,
     },
     /// Write the model and its property for another model checker
     Export(export::Export),
@@ -90,13 +100,15 @@ enum Deployed {
 
 /// Runs the command with these arguments, the first being its name, and gives the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let Arguments { command, console } = match Arguments::try_parse_from(arguments) {
+    let words = Vec::from_iter(arguments);
+    let Arguments { command, mut console } = match Arguments::try_parse_from(&words) {
         Ok(arguments) => arguments,
         Err(error) => {
             _ = error.print();
             return error.exit_code() as u8;
         }
     };
+    console.words = words;
     let status = console.start_threads().and_then(|()| command.run(&console));
     status.unwrap_or_else(|error| {
         let advice = if let Command::Check(check) = &command { check.advice() } else { Vec::new() };
@@ -127,7 +139,9 @@ impl Command {
             Self::Simulate(simulate) => return simulate.run(console),
             Self::Sweep(sweep) => return sweep.run(console),
             Self::Symmetry(symmetry) => return symmetry.run(console),
-            Self::Reproduce { paper } => {
+            Self::Reproduce { paper, html } => {
+                html.probe()?;
+                let mut papers = Vec::new();
                 for paper in
                     Paper::ALL.into_iter().filter(|each| paper.is_none_or(|paper| paper == *each))
                 {
@@ -136,7 +150,9 @@ impl Command {
                         &json!({"paper": paper, "title": paper.title(), "claims": claims}),
                         |_| text::claims(paper, &claims),
                     )?;
+                    papers.push((paper, claims));
                 }
+                html.save(console, None, |_| Ok(Page::claims(&papers)))?;
             }
             Self::Export(export) => export.run(console)?,
             #[cfg(unix)]
@@ -149,9 +165,14 @@ impl Command {
                     Deployed::Corrupt(corrupt) => corrupt.run(console),
                 };
             }
-            Self::Replay { file } => {
-                let answer = console.watched(|_| Saved::open(file)?.replay())?;
+            Self::Replay { file, html } => {
+                html.probe()?;
+                let (problem, answer) = console.watched(|_| {
+                    let saved = Saved::open(file)?;
+                    Ok::<_, Error>((saved.problem.clone(), saved.replay()?))
+                })?;
                 console.print(&answer, text::replay)?;
+                html.save(console, None, |watch| Page::replay(&problem, &answer, watch))?;
                 return Ok(Status::of(answer.result.counterexamples.is_empty()));
             }
         }

@@ -8,8 +8,9 @@ use super::{
     arguments::{Subject, count, fresh_seed, note_unused_values, start},
     console::{Console, Status, save},
     interactive,
+    page::Html,
 };
-use crate::{Batch, Error, Problem, Saved, Simulated, files, text};
+use crate::{Batch, Error, Problem, Saved, Simulated, files, html::Page, text};
 
 #[derive(Args)]
 pub(super) struct Simulate {
@@ -42,6 +43,9 @@ pub(super) struct Simulate {
     /// Be the daemon yourself
     #[arg(long, conflicts_with_all = ["trace", "csv", "witness", "faults", "service", "json"])]
     interactive: bool,
+
+    #[command(flatten)]
+    html: Html,
 }
 
 /// The options that a sweep has too.
@@ -93,6 +97,8 @@ impl Simulate {
         let (mut problem, mut batch) = (self.subject.problem()?, self.settings.batch(fresh_seed()));
         note_unused_values(&problem.graph, batch.init.as_deref());
         self.csv.iter().chain(&self.save).try_for_each(|path| files::probe(path))?;
+        self.html.probe()?;
+        let fresh = self.settings.seed.is_none().then_some(batch.options.seed);
         if let Some(path) = &self.witness {
             let saved = Saved::open(path)?;
             let missing = || {
@@ -116,11 +122,14 @@ impl Simulate {
         let save_run = |daemon, trace| {
             let mut saved = Saved::new(&problem.of_run(&batch, batch.first)?, daemon);
             saved.run = Some(trace);
-            self.save.iter().try_for_each(|path| save(path, saved.to_json().as_bytes()))
+            self.save.iter().try_for_each(|path| save(path, saved.to_json().as_bytes()))?;
+            Ok::<_, Error>(saved)
         };
         if self.interactive {
             let (daemon, trace) = interactive::play(&problem.of_run(&batch, batch.first)?, &batch)?;
-            return save_run(daemon, trace).map(|()| Status::Holds);
+            let saved = save_run(daemon, trace)?;
+            let page = |watch: &_| Page::replay(&saved.problem.clone(), &saved.replay()?, watch);
+            return self.html.save(console, fresh, page).map(|()| Status::Holds);
         }
 
         let simulate = if recorded { Problem::record } else { Problem::simulate };
@@ -131,6 +140,8 @@ impl Simulate {
         self.csv.iter().try_for_each(|path| write_csv(path, &problem, &batch, &answer.result))?;
         answer.result.run.take_if(|_| !self.trace);
         console.print(&answer, text::simulation)?;
+        self.html
+            .save(console, fresh, |watch| Page::simulation(&problem, &batch, &answer, watch))?;
         let summary = &answer.result.summary;
         let status = summary
             .first_failure

@@ -8,11 +8,13 @@ use super::{
     arguments::{Lemma, Reading, assignment, note_unused_values, print_notices},
     check,
     console::{Console, Status, complain, notice},
+    page::Html,
     progress, simulate,
 };
 use crate::{
     Error, Source,
-    sweep::{self, Job, Store, Task},
+    html::Page,
+    sweep::{self, Job, Row, Store, Task},
     text,
 };
 
@@ -65,6 +67,9 @@ pub(super) struct Grid {
     /// Allow the file to hold results of other sweeps
     #[arg(long, requires = "out")]
     append: bool,
+
+    #[command(flatten)]
+    html: Html,
 }
 
 impl Sweep {
@@ -90,6 +95,7 @@ impl Sweep {
             .map(scoped)
             .map(|problem| Job { problem, task: task.clone() })
             .collect();
+        grid.html.probe()?;
         let mut store =
             grid.out.as_ref().map(|path| Store::open(path, &jobs, grid.append)).transpose()?;
         let known = jobs
@@ -122,12 +128,17 @@ impl Sweep {
                     });
                     results.push((job, row));
                 }
-                Err(error) => statuses.extend(unfinished(console, &table, job, error)?),
+                Err(error) => {
+                    let (row, status) = unfinished(console, &table, job, error)?;
+                    statuses.extend(status);
+                    results.push((job, row));
+                }
             }
         }
         for fit in sweep::fits(&results) {
             console.print(&json!({"fit": fit}), |_| text::fit(&fit))?;
         }
+        grid.html.save(console, None, |_| Ok(Page::sweep(&results)))?;
         let worst = [Status::BadInput, Status::Fails, Status::Limit, Status::Holds];
         worst
             .into_iter()
@@ -142,7 +153,7 @@ fn unfinished(
     table: &text::SweepTable,
     job: &Job,
     error: Error,
-) -> Result<Option<Status>, Error> {
+) -> Result<(Row, Option<Status>), Error> {
     let error =
         if let Error::Limit(Limit::Stopped) = error { console.timed_out().into() } else { error };
     let (status, cause) = match &error {
@@ -154,9 +165,10 @@ fn unfinished(
     };
     let row = json!({"job": job.id(), "algorithm": job.problem.source.name(), "graph": job.problem.graph.name(), "status": status, "cause": cause});
     console.print(&row, |_| table.unfinished(job, status, &cause))?;
-    Ok(match status {
+    let status = match status {
         "refused" => None,
         "limit" => Some(Status::Limit),
         _ => Some(complain(&error, &[])),
-    })
+    };
+    Ok((row.as_object().cloned().unwrap_or_default(), status))
 }

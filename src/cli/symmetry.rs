@@ -8,8 +8,13 @@ use super::{
     arguments::{Reading, duration, print_notices},
     console::{Console, Status, notice, save},
     landmarks::Landmarks,
+    page::Html,
 };
-use crate::{Error, Graph, Symmetries, files, text};
+use crate::{
+    Error, Graph, Symmetries, files,
+    html::{Gallery, Page},
+    text,
+};
 
 #[derive(Args)]
 pub(super) struct Symmetry {
@@ -41,14 +46,21 @@ pub(super) struct Symmetry {
     /// Of the view
     #[arg(long, requires = "view", default_value_t = 2)]
     depth: usize,
+
+    #[command(flatten)]
+    html: Html,
 }
 
 impl Symmetry {
     pub fn run(&self, console: &Console) -> Result<Status, Error> {
         self.landmarks.refuse_all()?;
+        self.html.probe()?;
         let graph = console.watched(|_| self.landmarks.on(&self.reading.find(&self.graph)?))?;
         if graph.count() != 1 && self.view.is_none() && self.witness.is_none() {
-            return console.watched(|watch| self.survey(&graph, console, watch));
+            let mut gallery = Gallery::default();
+            let status =
+                console.watched(|watch| self.survey(&graph, &mut gallery, console, watch))?;
+            return self.html.save(console, None, |_| Ok(Page::gallery(&gallery))).map(|()| status);
         }
         let network = graph.network()?;
         if let Some(name) = &self.view {
@@ -56,6 +68,7 @@ impl Symmetry {
             let unknown = || Error::Input(format!("{graph} has no node `{}`", name.escape_debug()));
             let view = Unfolding::new(&network, p.ok_or_else(unknown)?, self.depth)?;
             console.print(&view, |view| text::view(view, network.names()))?;
+            self.html.save(console, None, |_| Page::view(&graph, &view))?;
             return Ok(Status::Holds);
         }
         self.witness.iter().try_for_each(|path| files::probe(path))?;
@@ -71,30 +84,40 @@ impl Symmetry {
                 )),
             }
         }
+        self.html.save(console, None, |_| Page::symmetry(&graph, &found))?;
         Ok(if found.symmetry.is_exact() { Status::Holds } else { Status::Limit })
     }
 
     /// A line for each of many networks, in their order.
-    fn survey(&self, graphs: &Graph, console: &Console, watch: &Watch) -> Result<Status, Error> {
+    fn survey(
+        &self,
+        graphs: &Graph,
+        gallery: &mut Gallery,
+        console: &Console,
+        watch: &Watch,
+    ) -> Result<Status, Error> {
         let (count, mut tally) = (graphs.count(), text::SymmetryTally::default());
         let size = (count / 256).clamp(1, 256);
         let lines = |first: usize| {
             let (mut lines, mut tally) = (String::new(), text::SymmetryTally::default());
+            let mut kept = Vec::new();
             for index in first..count.min(first + size) {
-                let found =
-                    graphs.get(index).inspect(print_notices)?.symmetry(self.budget, watch)?;
+                let graph = graphs.get(index).inspect(print_notices)?;
+                let found = graph.symmetry(self.budget, watch)?;
                 lines += &console.render(&found, text::symmetry_line);
                 tally.add(&found.symmetry);
+                kept.extend(self.html.is_wanted().then_some((graph, found)));
             }
             watch.advance(size as u64)?;
-            Ok::<_, Error>((lines, tally))
+            Ok::<_, Error>((lines, tally, kept))
         };
         watch.begin("networks", Some(count as u64));
         for first in (0..count).step_by(64 * size) {
             let tasks = (count - first).div_ceil(size).min(64);
-            for (lines, part) in in_order(tasks, |task| lines(first + task * size))? {
+            for (lines, part, kept) in in_order(tasks, |task| lines(first + task * size))? {
                 console.write(&lines)?;
                 tally.merge(&part);
+                kept.iter().try_for_each(|(graph, found)| gallery.add(graph, found))?;
             }
         }
         if !console.json {

@@ -26,15 +26,25 @@ pub enum Growth {
     Exponential { base: f64 },
 }
 
+impl Job {
+    /// What the points have in common along which this parameter varies, or else the size.
+    pub(crate) fn series(&self, varied: Option<&str>) -> String {
+        let problem = &self.problem;
+        let graph = if varied.is_some() {
+            problem.graph.to_string()
+        } else {
+            problem.graph.kind().to_string()
+        };
+        let daemon = problem.daemon.map(|daemon| format!(", {daemon}")).unwrap_or_default();
+        let others = problem.parameters.iter().filter(|(name, _)| Some(&**name) != varied);
+        let parameters: String = others.map(|(name, value)| format!(", {name}={value}")).collect();
+        format!("{} on {graph}{daemon}{parameters}", problem.source.name())
+    }
+}
+
 /// The better of the two forms, for each series with at least three sizes.
 pub fn fits(results: &[(&Job, Row)]) -> Vec<Fit> {
-    let series = |Job { problem, .. }: &Job| {
-        let family = problem.graph.kind();
-        let daemon = problem.daemon.map(|daemon| format!(", {daemon}")).unwrap_or_default();
-        let parameters: String =
-            problem.parameters.iter().map(|(name, value)| format!(", {name}={value}")).collect();
-        format!("{} on {family}{daemon}{parameters}", problem.source.name())
-    };
+    let series = |job: &Job| job.series(None);
     let fit = |rows: &[(&Job, Row)]| {
         let of = rows[0].0.task.measure();
         // A mean that leaves out the runs that were cut off is too low.

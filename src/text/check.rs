@@ -1,10 +1,16 @@
 use restab_check::{Best, Boundedness, ClaimVerdict, Interval, LocalConvergence, Report};
 use restab_core::Target;
 
-use super::{BAD, GOOD, STRONG, counted, counterexample, run, significant, styled, subject, table};
+use super::{BAD, Block, GOOD, counted, counterexample, join, run, significant, styled, subject};
 use crate::Answer;
 
-pub(crate) fn check(Answer { setting, result: report }: &Answer<Report>) -> String {
+pub(crate) fn check(answer @ Answer { setting, result: report }: &Answer<Report>) -> String {
+    let curve = report.local_convergence.iter().flat_map(curve);
+    let shown = |found| Block::Lines(counterexample(&setting.names, found));
+    join(verdicts(answer).into_iter().chain(curve).chain(report.counterexamples.iter().map(shown)))
+}
+
+pub(crate) fn verdicts(Answer { setting, result: report }: &Answer<Report>) -> [Block; 2] {
     let verdict = |holds| if holds { styled(GOOD, "holds") } else { styled(BAD, "fails") };
     let order = run::order(&setting.names, setting.nodes);
     let mut rows = Vec::from_iter(order.filter(|_| report.worst_start.is_some()));
@@ -60,10 +66,7 @@ pub(crate) fn check(Answer { setting, result: report }: &Answer<Report>) -> Stri
         report.daemon,
         one_choice(&setting.reads)
     );
-    let mut parts = vec![styled(STRONG, &headline) + "\n", table(&rows)];
-    parts.extend(report.local_convergence.iter().map(curve));
-    parts.extend(report.counterexamples.iter().map(|found| counterexample(&setting.names, found)));
-    parts.join("\n")
+    [Block::Headline(headline), Block::Facts(rows)]
 }
 
 /// What a headline says of an algorithm that reads these.
@@ -133,7 +136,9 @@ fn service(report: &Report, row: &mut impl FnMut(&str, String)) {
     }
 }
 
-fn curve(LocalConvergence { least_steps, probabilities }: &LocalConvergence) -> String {
+pub(crate) fn curve(
+    LocalConvergence { least_steps, probabilities }: &LocalConvergence,
+) -> [Block; 2] {
     let least = least_steps.map_or_else(
         || "never positive".to_owned(),
         |steps| format!("positive from {} on", counted(steps, "step")),
@@ -144,7 +149,8 @@ fn curve(LocalConvergence { least_steps, probabilities }: &LocalConvergence) -> 
     let rows: Vec<_> = shown
         .map(|(steps, value)| vec![format!("within {}", counted(steps, "step")), interval(value)])
         .collect();
-    format!("The least probability of having reached the target is {least}.\n\n{}", table(&rows))
+    let sentence = format!("The least probability of having reached the target is {least}.");
+    [Block::Paragraph(sentence), Block::Facts(rows)]
 }
 
 fn manner(report: &Report) -> &'static str {
@@ -176,7 +182,7 @@ fn conclusion(report: &Report) -> String {
 }
 
 /// The ends are rounded outward.
-pub(super) fn interval(Interval { lower, upper, exact }: &Interval) -> String {
+pub(crate) fn interval(Interval { lower, upper, exact }: &Interval) -> String {
     if let Some(exact) = exact.as_ref().map(ToString::to_string) {
         let near = exact.contains('/').then(|| format!(", about {}", significant(*lower, 9)));
         return format!("exactly {exact}{}", near.unwrap_or_default());

@@ -1,15 +1,19 @@
 use super::{BAD, GOOD, STRONG, styled, table};
 use crate::papers::{Claim, Paper, Verdict};
 
+pub(crate) fn verdict(verdict: Verdict) -> String {
+    match verdict {
+        Verdict::Holds => styled(GOOD, "holds"),
+        Verdict::Fails => styled(BAD, "fails"),
+        Verdict::Supported => "supported, but not proved".to_owned(),
+        Verdict::Doubtful => "doubtful, but not refuted".to_owned(),
+    }
+}
+
 pub(crate) fn claims(paper: Paper, claims: &[Claim]) -> String {
     let mut rows = Vec::new();
     for Claim { claim, says, computed, sizes, verdict } in claims {
-        let verdict = match verdict {
-            Verdict::Holds => styled(GOOD, "holds"),
-            Verdict::Fails => styled(BAD, "fails"),
-            Verdict::Supported => "supported, but not proved".to_owned(),
-            Verdict::Doubtful => "doubtful, but not refuted".to_owned(),
-        };
+        let verdict = self::verdict(*verdict);
         let parts = [
             (&**claim, "claim", says),
             ("", "computed", computed),

@@ -3,14 +3,25 @@ use restab_graph::Names;
 
 use super::{BAD, run, styled};
 
-pub(super) fn counterexample(
-    names: &Names,
-    Counterexample { failure, trace }: &Counterexample,
-) -> String {
+pub(super) fn counterexample(names: &Names, found: &Counterexample) -> String {
+    let Story { title, sentence, schedule } = story(names, found);
+    let run = run::trace(names, &found.trace, &[], false);
+    format!("{} {sentence}\n\n{run}{schedule}", styled(BAD, &format!("{title}.")))
+}
+
+/// What a counterexample shows.
+pub(crate) struct Story {
+    pub title: &'static str,
+    pub sentence: String,
+    /// How the daemon keeps up a loop, if there is one.
+    pub schedule: String,
+}
+
+pub(crate) fn story(names: &Names, Counterexample { failure, trace }: &Counterexample) -> Story {
     let steps = trace.steps.len();
     let this = if steps == 0 { "This start" } else { "The end of this run" };
     let mut schedule = String::new();
-    let (title, story) = match failure {
+    let (title, sentence) = match failure {
         Failure::Invariant { invariant } => ("Invariant", format!("{this} breaks `{invariant}`.")),
         Failure::Ensures { ensures } => {
             ("Ensures", format!("{this} is in the target, but breaks `{ensures}`."))
@@ -85,11 +96,7 @@ pub(super) fn counterexample(
             )
         }
     };
-    format!(
-        "{} {story}\n\n{}{schedule}",
-        styled(BAD, &format!("{title}.")),
-        run::trace(names, trace, &[], false)
-    )
+    Story { title, sentence, schedule }
 }
 
 fn staying(names: &Names, trap: &Trap, place: &str, variables: &[String]) -> String {

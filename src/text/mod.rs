@@ -1,16 +1,16 @@
-//! Results as text for a terminal.
+//! Results as text for a terminal. A [page](crate::html) takes its words from here too.
 
-mod check;
-mod claims;
+pub(crate) mod check;
+pub(crate) mod claims;
 #[cfg(unix)]
 mod cluster;
-mod counterexample;
-mod replay;
-mod run;
-mod simulate;
-mod survey;
-mod sweep;
-mod symmetry;
+pub(crate) mod counterexample;
+pub(crate) mod replay;
+pub(crate) mod run;
+pub(crate) mod simulate;
+pub(crate) mod survey;
+pub(crate) mod sweep;
+pub(crate) mod symmetry;
 
 use anstyle::{AnsiColor, Style};
 pub(crate) use check::check;
@@ -35,6 +35,29 @@ pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
 
 pub(crate) fn styled(style: Style, text: &str) -> String {
     format!("{style}{text}{style:#}")
+}
+
+/// A part of a result, whose text may be styled.
+pub(crate) enum Block {
+    Headline(String),
+    Paragraph(String),
+    /// Each row is a name and its value.
+    Facts(Vec<Vec<String>>),
+    /// The first row has the headings.
+    Columns(Vec<Vec<String>>),
+    /// Lines that are laid out already.
+    Lines(String),
+}
+
+/// With an empty line between them.
+fn join(blocks: impl IntoIterator<Item = Block>) -> String {
+    let text = |block| match block {
+        Block::Headline(text) => styled(STRONG, &text) + "\n",
+        Block::Paragraph(text) => text + "\n",
+        Block::Facts(rows) | Block::Columns(rows) => table(&rows),
+        Block::Lines(text) => text,
+    };
+    Vec::from_iter(blocks.into_iter().map(text)).join("\n")
 }
 
 /// `herman on ring:5 with bias = 1/2`.
@@ -80,7 +103,7 @@ fn table(rows: &[Vec<String>]) -> String {
 }
 
 /// `1,234,567 steps`, or `1 step`.
-fn counted(count: u64, noun: &str) -> String {
+pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
 }
 

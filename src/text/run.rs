@@ -13,7 +13,7 @@ const MOST_ROWS: usize = 60;
 const MOST_COLUMNS: usize = 24;
 
 /// `x=[0,1,0] y=[A,B,A]`.
-pub(super) fn configuration(variables: &[String], states: &[Valuation]) -> String {
+pub(crate) fn configuration(variables: &[String], states: &[Valuation]) -> String {
     let list = |(index, name): (usize, &String)| {
         let values: Vec<_> = states.iter().map(|state| value(&state[index])).collect();
         format!("{name}=[{}]", values.join(","))

@@ -1,10 +1,26 @@
 use restab_core::{Action, Algorithm};
-use restab_sim::{Sample, ServiceSummary, Session};
+use restab_sim::{Recording, Sample, ServiceSummary, Session};
 
-use super::{BAD, GOOD, STRONG, counted, counterexample, run, significant, styled, subject, table};
+use super::{
+    BAD, Block, GOOD, STRONG, counted, counterexample, join, run, significant, styled, subject,
+    table,
+};
 use crate::{Answer, ClaimEstimate, Searched, Simulated, start::token};
 
-pub(crate) fn simulation(Answer { setting, result }: &Answer<Simulated>) -> String {
+pub(crate) fn simulation(answer @ Answer { setting, result }: &Answer<Simulated>) -> String {
+    let Simulated { seed, summary, run, .. } = result;
+    let trace = |run: &Recording| run::trace(&setting.names, &run.trace, &run.round_ends, true);
+    let mut parts = Vec::from_iter(run.as_ref().map(trace).map(Block::Lines));
+    parts.extend(estimates(answer));
+    parts.extend(summary.steps.iter().filter(|_| summary.converged > 1).map(histogram));
+    if let Some(index) = summary.first_failure.or(summary.first_cut_off).filter(|_| run.is_none()) {
+        let advice = format!("To see the first such run, add --seed {seed} --run {index} --trace");
+        parts.push(Block::Paragraph(advice));
+    }
+    join(parts)
+}
+
+pub(crate) fn estimates(Answer { setting, result }: &Answer<Simulated>) -> Vec<Block> {
     let Simulated { daemon, seed, summary, .. } = result;
     let verb = if result.faults.is_some() { "recovered" } else { "converged" };
     let (converged, runs) =
@@ -49,13 +65,7 @@ pub(crate) fn simulation(Answer { setting, result }: &Answer<Simulated>) -> Stri
     let facts: Vec<_> =
         facts.into_iter().map(|(name, value)| vec![name.to_owned(), value]).collect();
 
-    let mut parts = Vec::from_iter(
-        result
-            .run
-            .as_ref()
-            .map(|run| run::trace(&setting.names, &run.trace, &run.round_ends, true)),
-    );
-    parts.extend([styled(STRONG, &headline) + "\n", table(&facts)]);
+    let mut parts = vec![Block::Headline(headline), Block::Facts(facts)];
     let samples =
         [("steps", &summary.steps), ("moves", &summary.moves), ("rounds", &summary.rounds)];
     let spread = [("processes disturbed", &summary.disturbed), ("radius", &summary.radius)];
@@ -67,25 +77,19 @@ pub(crate) fn simulation(Answer { setting, result }: &Answer<Simulated>) -> Stri
     match &summary.steps {
         None => {}
         Some(_) if summary.converged == 1 => {
-            parts.push(table(&Vec::from_iter(
+            parts.push(Block::Facts(Vec::from_iter(
                 samples.iter().map(|(name, sample)| vec![name.to_string(), sample.max.to_string()]),
             )));
         }
-        Some(steps) => {
+        Some(_) => {
             let header = ["estimates", "mean", "std. error", "min", "median", "90%", "99%", "max"]
                 .map(str::to_owned);
-            parts.push(table(&Vec::from_iter(
+            parts.push(Block::Columns(Vec::from_iter(
                 [header.to_vec()].into_iter().chain(samples.into_iter().map(figures)),
             )));
-            parts.push(histogram(steps));
         }
     }
-    if let Some(index) =
-        summary.first_failure.or(summary.first_cut_off).filter(|_| result.run.is_none())
-    {
-        parts.push(format!("To see the first such run, add --seed {seed} --run {index} --trace\n"));
-    }
-    parts.join("\n")
+    parts
 }
 
 fn figures((name, sample): (&str, &Sample)) -> Vec<String> {
@@ -95,7 +99,7 @@ fn figures((name, sample): (&str, &Sample)) -> Vec<String> {
     [name.to_owned(), significant(sample.mean, 5), stderr].into_iter().chain(whole).collect()
 }
 
-fn histogram(Sample { min, histogram, .. }: &Sample) -> String {
+fn histogram(Sample { min, histogram, .. }: &Sample) -> Block {
     const WIDTH: u64 = 40;
     let most = histogram.counts.iter().copied().max().unwrap_or(1);
     let bin = |(index, &count): (u64, &u64)| {
@@ -104,7 +108,9 @@ fn histogram(Sample { min, histogram, .. }: &Sample) -> String {
         vec![range, count.to_string(), "#".repeat((count * WIDTH).div_ceil(most) as usize)]
     };
     let header = ["steps", "runs", ""].map(str::to_owned).to_vec();
-    table(&Vec::from_iter([header].into_iter().chain((0..).zip(&histogram.counts).map(bin))))
+    Block::Columns(Vec::from_iter(
+        [header].into_iter().chain((0..).zip(&histogram.counts).map(bin)),
+    ))
 }
 
 fn service(service: &ServiceSummary) -> Vec<(&'static str, String)> {
@@ -127,30 +133,32 @@ fn service(service: &ServiceSummary) -> Vec<(&'static str, String)> {
     [("service", waits)].into_iter().chain(troubles.map(line)).collect()
 }
 
-pub(crate) fn search(Answer { setting, result }: &Answer<Searched>) -> String {
+pub(crate) fn search(answer @ Answer { setting, result }: &Answer<Searched>) -> String {
+    let [headline, effort] = search_verdict(answer);
+    let (joint, run) = match result.counterexamples.first() {
+        Some(found) => (' ', counterexample(&setting.names, found)),
+        None => ('\n', run::trace(&setting.names, &result.longest_run.trace, &[], false)),
+    };
+    format!("{}{joint}{effort}\n\n{run}", styled(STRONG, &headline))
+}
+
+/// The headline, and what the search did.
+pub(crate) fn search_verdict(Answer { setting, result }: &Answer<Searched>) -> [String; 2] {
     let Searched { daemon, seed, runs_tried, longest_run: longest, .. } = result;
     let effort = format!("A search of {} with seed {seed}", counted(*runs_tried, "run"));
-    if let Some(found) = result.counterexamples.first() {
-        let headline =
-            styled(STRONG, &format!("{} fails under the {daemon} daemon.", subject(setting)));
-        return format!(
-            "{headline} {effort} found this.\n\n{}",
-            counterexample(&setting.names, found)
-        );
+    if !result.counterexamples.is_empty() {
+        let headline = format!("{} fails under the {daemon} daemon.", subject(setting));
+        return [headline, format!("{effort} found this.")];
     }
-    let headline = styled(
-        STRONG,
-        &format!("There is no verdict on {} under the {daemon} daemon.", subject(setting)),
-    );
     let meaning = match longest.sure {
         true => "It tosses no coin, so the worst case is at least that long.",
         false => "It depends on coins, so it is no bound on the expected steps.",
     };
     let steps = counted(longest.steps, "step");
-    let run = run::trace(&setting.names, &longest.trace, &[], false);
-    format!(
-        "{headline}\n{effort} found no failure.\nThe longest run takes {steps}. {meaning}\n\n{run}"
-    )
+    [
+        format!("There is no verdict on {} under the {daemon} daemon.", subject(setting)),
+        format!("{effort} found no failure.\nThe longest run takes {steps}. {meaning}"),
+    ]
 }
 
 /// What a person needs to pick the next step.

@@ -1,12 +1,17 @@
 use restab_graph::Printable;
 
-use super::{STRONG, check, counted, styled, table};
+use super::{Block, check, counted, join};
 use crate::{Survey, Varied};
 
 /// Of the instances that were too large. JSON has them all.
 const MOST_NAMED: usize = 30;
 
 pub(crate) fn survey(survey: &Survey) -> String {
+    let failure = survey.failure.iter().map(|case| Block::Lines(check::check(&case.answer)));
+    join(findings(survey).into_iter().chain(failure).chain(omissions(survey)))
+}
+
+pub(crate) fn findings(survey: &Survey) -> Vec<Block> {
     let Varied { roots, ids, ports } = survey.varied;
     let varied = [(roots, "roots"), (ids, "ids"), (ports, "ports")];
     let varied: Vec<_> = varied.iter().filter(|part| part.0).map(|part| part.1).collect();
@@ -31,14 +36,13 @@ pub(crate) fn survey(survey: &Survey) -> String {
                 + if survey.too_large.len() == 1 { " is" } else { " are" }
         ),
     };
-    let mut parts = vec![styled(STRONG, &headline) + "\n"];
+    let mut parts = vec![Block::Headline(headline)];
     if let Some(case) = &survey.failure {
         let passed = counted(survey.instances - 1, "smaller or equal instance");
-        parts.push(format!(
-            "After {passed} passed, this is the first that does not:\n\n  {}\n",
-            Printable::new(&case.command)
-        ));
-        parts.push(check::check(&case.answer));
+        parts.extend([
+            Block::Paragraph(format!("After {passed} passed, this is the first that does not:")),
+            Block::Lines(format!("  {}\n", Printable::new(&case.command))),
+        ]);
     } else if let Some(case) = &survey.worst_instance {
         let mut rows = vec![
             ["nodes", "instances", &format!("worst {}", survey.cost), "on"]
@@ -53,7 +57,7 @@ pub(crate) fn survey(survey: &Survey) -> String {
                 Printable::new(&size.graph).to_string(),
             ]
         }));
-        parts.push(table(&rows));
+        parts.push(Block::Columns(rows));
         let repeat = |command: &str| vec![String::new(), Printable::new(command).to_string()];
         let mut rows = vec![
             vec![format!("worst {}", survey.cost), check::or_unbounded(&survey.worst)],
@@ -69,13 +73,17 @@ pub(crate) fn survey(survey: &Survey) -> String {
                 repeat(&tightest.command),
             ]);
         }
-        parts.push(table(&rows));
+        parts.push(Block::Facts(rows));
     }
+    parts
+}
+
+/// The instances that were not checked.
+pub(crate) fn omissions(survey: &Survey) -> Vec<Block> {
+    let mut parts = Vec::new();
     if survey.refused > 0 {
-        parts.push(format!(
-            "`network` or `require` ruled out {}.\n",
-            counted(survey.refused, "instance")
-        ));
+        let refused = counted(survey.refused, "instance");
+        parts.push(Block::Paragraph(format!("`network` or `require` ruled out {refused}.")));
     }
     if !survey.too_large.is_empty() {
         let named = survey.too_large.iter().take(MOST_NAMED);
@@ -84,7 +92,8 @@ pub(crate) fn survey(survey: &Survey) -> String {
             .collect();
         let more = survey.too_large.len() - rows.len();
         rows.extend((more > 0).then(|| vec![format!("... {more} more, which --json lists")]));
-        parts.push(format!("Too large, and so not checked:\n\n{}", table(&rows)));
+        parts.push(Block::Paragraph("Too large, and so not checked:".to_owned()));
+        parts.push(Block::Facts(rows));
     }
-    parts.join("\n")
+    parts
 }

@@ -1,3 +1,5 @@
+use std::fmt::Display;
+
 use restab_core::{Value, text};
 
 use super::significant;
@@ -22,6 +24,14 @@ fn labels(Job { problem, .. }: &Job) -> Vec<String> {
         .chain(values)
         .chain([problem.graph.to_string()])
         .collect()
+}
+
+pub(crate) fn status(row: &Row) -> String {
+    row.get("status").map(text).unwrap_or_default()
+}
+
+fn aligned(cells: impl IntoIterator<Item = impl Display>) -> String {
+    cells.into_iter().map(|cell| format!("  {cell:>FIGURE_WIDTH$}")).collect()
 }
 
 impl SweepTable {
@@ -68,29 +78,34 @@ impl SweepTable {
     }
 
     pub fn header(&self) -> String {
-        self.line(
-            &self.names,
-            "status",
-            self.figures.iter().map(|figure| format!("  {:>FIGURE_WIDTH$}", figure.0)).collect(),
-        )
+        self.line(&self.names, "status", aligned(self.figures.iter().map(|figure| figure.0)))
     }
 
     pub fn row(&self, job: &Job, row: &Row) -> String {
-        let figure = |&(_, column): &(&str, &str)| {
-            let shown = match row.get(column) {
-                Some(Value::Number(number)) if number.is_f64() => {
-                    significant(number.as_f64().unwrap_or_default(), 6)
-                }
-                None | Some(Value::Null) => "-".to_owned(),
-                Some(other) => text(other),
-            };
-            format!("  {shown:>FIGURE_WIDTH$}")
+        self.line(&labels(job), &status(row), aligned(self.figures(row)))
+    }
+
+    /// The headings, and the cells of each result. The cause of a failure stands for its figures.
+    pub fn cells(&self, results: &[(&Job, Row)]) -> Vec<Vec<String>> {
+        let headings = ["status"].into_iter().chain(self.figures.iter().map(|figure| figure.0));
+        let headings = self.names.iter().cloned().chain(headings.map(str::to_owned)).collect();
+        let cells = |(job, row): &(&Job, Row)| {
+            let figures =
+                row.get("cause").map_or_else(|| self.figures(row), |cause| vec![text(cause)]);
+            [labels(job), vec![status(row)], figures].concat()
         };
-        self.line(
-            &labels(job),
-            &row.get("status").map(text).unwrap_or_default(),
-            self.figures.iter().map(figure).collect(),
-        )
+        [headings].into_iter().chain(results.iter().map(cells)).collect()
+    }
+
+    fn figures(&self, row: &Row) -> Vec<String> {
+        let figure = |&(_, column): &(&str, &str)| match row.get(column) {
+            Some(Value::Number(number)) if number.is_f64() => {
+                significant(number.as_f64().unwrap_or_default(), 6)
+            }
+            None | Some(Value::Null) => "-".to_owned(),
+            Some(other) => text(other),
+        };
+        self.figures.iter().map(figure).collect()
     }
 
     pub fn unfinished(&self, job: &Job, status: &str, cause: &str) -> String {

@@ -10,6 +10,21 @@ use crate::Symmetries;
 const MOST_ITEMS: usize = 24;
 
 pub(crate) fn symmetry(found: &Symmetries) -> String {
+    let Explanation { headline, views, daemons, notes } = explain(found);
+    let daemons = daemons.map(|(verdict, rows)| format!("\n{verdict}\n{}", table(&rows))).concat();
+    let notes: String = notes.iter().map(|note| format!("\n{note}\n")).collect();
+    format!("{}\n{views}\n{daemons}{notes}", styled(STRONG, &headline))
+}
+
+pub(crate) struct Explanation {
+    pub headline: String,
+    pub views: String,
+    /// The verdict and its figures under a distributed daemon, and under a central one.
+    pub daemons: [(String, Vec<Vec<String>>); 2],
+    pub notes: Vec<&'static str>,
+}
+
+pub(crate) fn explain(found: &Symmetries) -> Explanation {
     let (Symmetries { names, symmetry, .. }, graph) = (found, Printable::new(&found.graph));
     let sizes = format!(
         "{} and {}",
@@ -27,7 +42,7 @@ pub(crate) fn symmetry(found: &Symmetries) -> String {
         ("distributed", &symmetry.distributed, ["s_f", "sigma_d"]),
         ("central", &symmetry.central, ["s_f^c", "sigma_c"]),
     ];
-    let parts = daemons.map(
+    let daemons = daemons.map(
         |(daemon, Symmetricity { given_ports, any_ports, witness, .. }, [given, any])| {
             let verdict = match (any_ports.solvable(), given_ports.solvable()) {
                 (Some(true), _) => format!("are {}, whatever the ports", styled(GOOD, "solvable")),
@@ -51,24 +66,17 @@ pub(crate) fn symmetry(found: &Symmetries) -> String {
             ];
             rows.extend(witness.iter().flat_map(|witness| defeat(witness, names)));
             let rows: Vec<_> = rows.into_iter().map(Vec::from).collect();
-            format!(
-                "\nUnder a {daemon} daemon, election and mutual exclusion {verdict}.\n{}",
-                table(&rows)
-            )
+            (format!("Under a {daemon} daemon, election and mutual exclusion {verdict}."), rows)
         },
     );
-    let mut text = format!(
-        "{}\n{views}\n{}",
-        styled(STRONG, &format!("{graph} has {sizes}.")),
-        parts.concat()
-    );
+    let mut notes = Vec::new();
     if symmetry.distributed.witness.is_some() {
-        text += "\nIf each class starts in one state, no deterministic algorithm tells its members apart under that\nschedule. --witness FILE saves the network with those ports.\n";
+        notes.push("If each class starts in one state, no deterministic algorithm tells its members apart under that\nschedule. --witness FILE saves the network with those ports.");
     }
     if !symmetry.is_exact() {
-        text += "\nThe bounds are proved, and a larger --budget may close them.\n";
+        notes.push("The bounds are proved, and a larger --budget may close them.");
     }
-    text
+    Explanation { headline: format!("{graph} has {sizes}."), views, daemons, notes }
 }
 
 fn defeat(Witness { partition, ports, schedule, .. }: &Witness, names: &Names) -> [[String; 2]; 3] {
@@ -94,7 +102,7 @@ fn some(items: impl ExactSizeIterator<Item = String>, separator: &str) -> String
     Vec::from_iter(items.take(MOST_ITEMS).chain(more)).join(separator)
 }
 
-fn bounds(Bounds { lower, upper }: Bounds) -> String {
+pub(crate) fn bounds(Bounds { lower, upper }: Bounds) -> String {
     if lower == upper { lower.to_string() } else { format!("between {lower} and {upper}") }
 }
 

@@ -1,0 +1,53 @@
+// Draws each figure, and handles the theme and the keys.
+
+const players = [];
+
+for (const figure of document.querySelectorAll("figure[data-kind]")) {
+  const data = JSON.parse(figure.firstElementChild.textContent);
+  const draw = { charts, histograms, classes: classGallery, view: viewTree }[figure.dataset.kind];
+  if (draw) figure.append(draw(data));
+  else players.push(new Player(data, figure));
+}
+
+// Comments are muted, and the word that opens a declaration stands out.
+for (const listing of document.querySelectorAll("pre.source")) {
+  const parts = listing.textContent.split(/("[^"\n]*"|#.*|^[a-z]+(?=[ \t]))/m);
+  const kind = (part) => (part[0] === "#" ? "comment" : part[0] === '"' ? "" : "keyword");
+  listing.replaceChildren();
+  filled(listing, {}, parts.map((part, at) => (at % 2 ? html("span", { class: kind(part) }, part) : part)));
+}
+
+function switchTheme() {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  dataset.theme = isDark ? "light" : "dark";
+}
+
+document.querySelector("header").append(html("button", { click: switchTheme }, "Light or dark"));
+
+/** The player in view that has the focus, or else the one that is most in view. */
+function currentPlayer() {
+  const seen = ({ figure }) => {
+    const { top, bottom } = figure.getBoundingClientRect();
+    return Math.min(bottom, innerHeight) - Math.max(top, 0);
+  };
+  const visible = players.filter((player) => seen(player) > 0).sort((a, b) => seen(b) - seen(a));
+  return visible.find(({ figure }) => figure.contains(document.fullscreenElement ?? document.activeElement)) ?? visible[0];
+}
+
+document.addEventListener("keydown", (event) => {
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  // A control keeps the keys that it has a use for.
+  const owners = key === " " ? "select, button, summary, [type=checkbox]" : "select";
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches(owners)) return;
+  const action = key === "t" ? switchTheme : currentPlayer()?.action(key);
+  if (!action) return;
+  event.preventDefault();
+  action();
+});
+
+// In a notebook the page is in a frame, which should show all of it.
+if (window.frameElement) {
+  const frame = window.frameElement;
+  new ResizeObserver(() => (frame.style.height = `${document.body.offsetHeight + 1}px`)).observe(document.body);
+}

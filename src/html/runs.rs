@@ -1,0 +1,157 @@
+//! Runs on a page: counterexamples, the worst case, and the pages of a search and a replay.
+
+use restab_core::{Counterexample, Limit, Trace, Watch};
+use restab_sim::Run;
+
+use super::{
+    Page,
+    film::Film,
+    markup::{Markup, Outcome},
+};
+use crate::{
+    Answer, Batch, Error, Problem, Replayed, Searched,
+    built::{Built, with_algorithm},
+    text::{self, BAD, Block, counterexample::Story, styled},
+};
+
+/// An algorithm on its network, whose runs are to be shown.
+pub(super) struct Stage<'a> {
+    built: Built,
+    watch: &'a Watch,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(problem: &Problem, watch: &'a Watch) -> Result<Self, Error> {
+        watch.begin("drawing", None);
+        Ok(Self { built: problem.build()?, watch })
+    }
+
+    fn film(&self, trace: &Trace) -> Result<Film, Error> {
+        let Self { built, watch } = self;
+        with_algorithm!(built, |algorithm| Film::of_trace(algorithm, built.daemon, trace, watch))
+    }
+
+    /// A run that cannot be shown takes nothing away from the result.
+    fn show(&self, body: &mut Markup, film: Result<Film, Error>) -> Result<(), Error> {
+        match film {
+            Ok(film) => body.figure("player", &film.with_pointers(&self.built)),
+            Err(error @ Error::Limit(Limit::Stopped)) => return Err(error),
+            Err(error) => body.blocks([
+                Block::Paragraph("The run cannot be shown:".to_owned()),
+                Block::Lines(error.to_string()),
+            ]),
+        }
+        Ok(())
+    }
+
+    /// The run of a batch that has this number. `known` is how it went.
+    pub fn simulated(
+        &self,
+        body: &mut Markup,
+        batch: &Batch,
+        index: u64,
+        known: Option<&Run>,
+    ) -> Result<(), Error> {
+        let (Self { built, watch }, length) = (self, known.and_then(Run::length));
+        let film = with_algorithm!(
+            built,
+            |algorithm| batch.with_simulation(algorithm, built.daemon, watch, |simulation| {
+                Film::of_run(algorithm, simulation, index, length)
+            }),
+            1,
+            2,
+            4,
+            8,
+            16
+        );
+        self.show(body, film)
+    }
+
+    pub fn counterexamples(&self, body: &mut Markup, all: &[Counterexample]) -> Result<(), Error> {
+        for found in all {
+            let Story { title, sentence, schedule } =
+                text::counterexample::story(self.built.network.names(), found);
+            body.section(&format!("Counterexample: {}", styled(BAD, &title.to_lowercase())));
+            let (how, table) = schedule.trim_start().split_once("\n\n").unwrap_or((&schedule, ""));
+            body.paragraph(&format!("{sentence} {}", if table.is_empty() { how } else { "" }));
+            let mut film = self.film(&found.trace);
+            let loop_start = found.failure.looping().map(|looping| looping.0);
+            film.iter_mut().for_each(|film| film.loop_start = loop_start);
+            self.show(body, film)?;
+            if !table.is_empty() {
+                body.folded(how, [Block::Lines(table.to_owned())]);
+            }
+        }
+        Ok(())
+    }
+
+    /// A run from the worst start, under the batch's worst-case daemon if it has one.
+    pub fn worst(&self, body: &mut Markup, mut batch: Batch) -> Result<(), Error> {
+        const MOST_STEPS: u64 = 1_000_000;
+        batch.options.max_steps = Some(MOST_STEPS);
+        // A simulation cannot follow a saved daemon to a stable target.
+        let stable =
+            with_algorithm!(self.built, |algorithm| restab_core::Algorithm::specification(
+                algorithm
+            )
+            .stable);
+        batch.witness.take_if(|_| stable);
+        body.section("A run from the worst start");
+        body.paragraph(match batch.witness {
+            _ if self.built.daemon.is_random()
+                || self.built.daemon == crate::Daemon::Synchronous && batch.witness.is_none() =>
+            {
+                "Whatever is left to chance falls as seed 0 has it."
+            }
+            Some(_) => "The daemon makes the worst choices, and any coins fall as seed 0 has them.",
+            None => "The daemon's choices are sampled with seed 0, so they need not be the worst.",
+        });
+        self.simulated(body, &batch, 0, None)
+    }
+}
+
+impl Page {
+    /// The failure that [`Problem::search`] found, or else its longest run.
+    pub fn search(
+        problem: &Problem,
+        answer: &Answer<Searched>,
+        watch: &Watch,
+    ) -> Result<Self, Error> {
+        let (stage, found) = (Stage::new(problem, watch)?, &answer.result.counterexamples);
+        let mut body = Markup::new(if found.is_empty() { Outcome::Open } else { Outcome::Fails });
+        let [headline, effort] = text::simulate::search_verdict(answer);
+        body.blocks([Block::Headline(headline), Block::Paragraph(effort)]);
+        stage.counterexamples(&mut body, found)?;
+        if found.is_empty() {
+            body.section("The longest run");
+            stage.show(&mut body, stage.film(&answer.result.longest_run.trace))?;
+        }
+        Ok(Self::new(body, [problem.source.clone()]))
+    }
+
+    /// What [`Saved::replay`](crate::Saved::replay) confirmed. The problem is the file's.
+    pub fn replay(
+        problem: &Problem,
+        answer: &Answer<Replayed>,
+        watch: &Watch,
+    ) -> Result<Self, Error> {
+        let (stage, result) = (Stage::new(problem, watch)?, &answer.result);
+        let fails = !result.counterexamples.is_empty();
+        let mut body = Markup::new(if fails { Outcome::Fails } else { Outcome::Plain });
+        body.blocks([text::replay::headline(answer)]);
+        if let Some((recording, ending)) = result.run.as_ref().zip(text::replay::ending(result)) {
+            body.section(&ending);
+            stage.show(&mut body, stage.film(&recording.trace))?;
+        }
+        stage.counterexamples(&mut body, &result.counterexamples)?;
+        if let Some(witness) = &result.witness {
+            let mut batch = Batch::new(1, 0);
+            batch.init = Some(text::run::configuration(&result.variables, &witness.start));
+            batch.witness = Some(witness.clone());
+            stage.worst(&mut body, batch)?;
+            body.section("The daemon");
+            body.blocks(text::replay::witness(answer));
+        }
+        Ok(Self::new(body, [problem.source.clone()]))
+    }
+}
