@@ -10,12 +10,24 @@
 //! # Ok::<(), restab::Error>(())
 //! ```
 //!
-//! An algorithm that the language cannot express implements [`Algorithm`] and [`Finite`], and goes
-//! straight to [`check::Checker`].
+//! | To | Start at |
+//! | --- | --- |
+//! | Check, search or simulate | [`Problem`] |
+//! | Do so over many networks, parameters and daemons | [`sweep`] |
+//! | Ask where election is solvable | [`Graph::symmetry`] |
+//! | Make a web page of a result | [`html::Page`] |
+//! | Follow or stop long work | [`Watch`] |
+//! | Share work between machines | [`remote`] |
+//! | Write an algorithm in Rust | [`Algorithm`] and [`Finite`], for [`check::Checker`] and [`sim::Simulation`] |
+//! | Write a daemon in Rust | [`Strategy`], for [`check::steps_under`] and [`sim::Simulation::under`] |
+//!
+//! The examples `custom_algorithm` and `custom_daemon` show the last two.
 
 mod built;
+#[doc(hidden)]
 pub mod cli;
 #[cfg(unix)]
+#[doc(hidden)]
 pub mod deploy;
 mod error;
 mod files;
@@ -24,6 +36,7 @@ mod native;
 mod network;
 pub mod papers;
 mod problem;
+pub mod remote;
 mod saved;
 mod simulate;
 mod source;
@@ -38,10 +51,16 @@ pub use native::Native;
 pub use network::Graph;
 pub use problem::{Answer, Problem, Scope, Setting};
 pub use restab_check as check;
+// The rest of the core is what the engines share.
+#[doc(hidden)]
 pub use restab_core::*;
+pub use restab_core::{
+    Action, Algorithm, Coin, Cost, Counterexample, Daemon, Domain, Failure, Fault, Finite,
+    Fraction, Limit, Move, Odds, Predicate, Progress, Reach, Specification, Strategy, Target, Term,
+    Trace, Valuation, Value, View, Watch,
+};
 pub use restab_graph as graph;
 pub use restab_lang as lang;
-pub use restab_net as net;
 pub use restab_sim as sim;
 pub use restab_symmetry as symmetry;
 pub use restab_universal as universal;
@@ -50,3 +69,7 @@ pub use simulate::{Batch, ClaimEstimate, Searched, Simulated};
 pub use source::Source;
 pub use survey::{Case, Size, Survey, Tightest, TooLarge, Varied};
 pub use symmetries::Symmetries;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

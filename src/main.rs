@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    restab::cli::run(std::env::args_os()).into()
+    restab::cli::run(std::env::args_os(), Vec::new()).into()
 }

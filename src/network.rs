@@ -8,12 +8,12 @@ use std::{
 
 use restab_core::Limit;
 use restab_graph::{
-    Assignment, Census, Disconnected, Family, Format, GraphFile, MAX_FILE_BYTES, Network, Notice,
-    Printable,
+    Assignment, Census, Disconnected, Family, Format, GraphFile, Listing, MAX_FILE_BYTES, Network,
+    Notice, Printable,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, files};
+use crate::{Error, files, start::after_graph};
 
 /// One network or many, with a name. Cloning is cheap, and never reads a file again.
 ///
@@ -78,6 +78,7 @@ impl Graph {
         name.parse::<Family>().is_err() && (path.exists() || like_path && !name.contains(':'))
     }
 
+    /// The graphs in the file at this path.
     pub fn open(path: &Path, disconnected: Disconnected) -> Result<Self, Error> {
         let text = files::read(path, MAX_FILE_BYTES)?;
         let format = Format::of(path, &text);
@@ -91,7 +92,22 @@ impl Graph {
         format: Format,
         disconnected: Disconnected,
     ) -> Result<Self, Error> {
-        let file = GraphFile::parse(text, format).map_err(|error| within(name, format, error))?;
+        let file =
+            GraphFile::parse(text, format).map_err(|error| within(name, Some(format), error));
+        Self::of_file(name, file?, disconnected)
+    }
+
+    /// Graphs that a program holds. They are read as those of a file are.
+    pub fn list(
+        name: &str,
+        listings: &[Listing],
+        disconnected: Disconnected,
+    ) -> Result<Self, Error> {
+        let file = GraphFile::of(listings).map_err(|error| within(name, None, error))?;
+        Self::of_file(name, file, disconnected)
+    }
+
+    fn of_file(name: &str, file: GraphFile, disconnected: Disconnected) -> Result<Self, Error> {
         match file.count() {
             1 => Self::read(name.to_owned(), &file, 0, disconnected),
             _ => Ok(Self { name: name.into(), content: Content::Many(file.into(), disconnected) }),
@@ -100,7 +116,7 @@ impl Graph {
 
     /// A network that results call by this name.
     pub fn new(name: impl Into<String>, network: Network) -> Self {
-        Self::built(name.into(), network, Vec::new(), false)
+        Self::built(name.into(), network, Vec::new(), false, None)
     }
 
     fn read(
@@ -113,7 +129,7 @@ impl Graph {
             .network(index, disconnected)
             .map_err(|error| within(&name, file.format(), error))?;
         let partial = notices.iter().any(|each| matches!(each, Notice::LargestComponent { .. }));
-        Ok(Self::built(name, network, notices, partial))
+        Ok(Self::built(name, network, notices, partial, None))
     }
 
     fn built(
@@ -121,12 +137,14 @@ impl Graph {
         network: Network,
         notices: Vec<Notice>,
         largest_component: bool,
+        assigned: Option<(String, Assignment)>,
     ) -> Self {
         let built =
-            Built { network, notices, largest_component, assigned: None, digest: OnceLock::new() };
+            Built { network, notices, largest_component, assigned, digest: OnceLock::new() };
         Self { name, content: Content::One(built.into()) }
     }
 
+    /// What results call it.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -198,14 +216,7 @@ impl Graph {
             (self.network()?.assigned(assignment)?, assignment.clone().or(&earlier));
         let (name, notices, largest_component) =
             (format!("{plain} ({all})"), self.notices().to_vec(), self.is_largest_component());
-        let built = Built {
-            network,
-            notices,
-            largest_component,
-            assigned: Some((plain.into(), all)),
-            digest: OnceLock::new(),
-        };
-        Ok(Self { name, content: Content::One(built.into()) })
+        Ok(Self::built(name, network, notices, largest_component, Some((plain.into(), all))))
     }
 
     /// The name that [`Self::find`] takes, and what was assigned since.
@@ -233,8 +244,19 @@ impl Graph {
         matches!(&self.content, Content::One(built) if built.largest_component)
     }
 
-    pub(crate) fn has_initial_values(&self) -> bool {
-        matches!(&self.content, Content::One(built) if !built.network.initial().is_empty())
+    /// The notices in words. A network's initial values never narrow the starts unless `init` asks
+    /// for them, and that gets one too.
+    pub fn remarks(&self, init: Option<&str>) -> Vec<String> {
+        let mut remarks = Vec::from_iter(self.notices().iter().map(|it| format!("{self}: {it}")));
+        remarks.extend(self.unused_values(init));
+        remarks
+    }
+
+    pub(crate) fn unused_values(&self, init: Option<&str>) -> Option<String> {
+        let has_values =
+            matches!(&self.content, Content::One(built) if !built.network.initial().is_empty());
+        (has_values && init.and_then(after_graph).is_none())
+            .then(|| format!("{self}: its initial values are used only with `--init graph`"))
     }
 
     /// Where that is known without building the network.
@@ -276,14 +298,14 @@ fn path_and_number(name: &str) -> (&Path, Option<usize>) {
     (Path::new(path), number)
 }
 
-fn within(name: &str, format: Format, error: restab_graph::Error) -> Error {
+fn within(name: &str, format: Option<Format>, error: restab_graph::Error) -> Error {
     use restab_graph::Error::{Disconnected, Malformed, TooLarge};
     let name = Printable::new(name);
     Error::Input(match error {
         TooLarge => return Limit::TooLarge(format!("{name}: {error}")).into(),
         Malformed { line, cause } => format!("{name}:{line}: {cause}"),
         Disconnected { ref sizes } => {
-            let header = match format == Format::EdgeList && matches!(sizes[..], [_, 2]) {
+            let header = match format == Some(Format::EdgeList) && matches!(sizes[..], [_, 2]) {
                 true => ". If the first row is a header, call its columns `source` and `target`",
                 false => "",
             };
@@ -340,14 +362,20 @@ impl fmt::Debug for Graph {
 #[serde(untagged)]
 enum Stored {
     Name(String),
-    Network { name: String, largest_component: bool, dot: String },
+    Network {
+        name: String,
+        largest_component: bool,
+        dot: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        assigned: Option<(String, Assignment)>,
+    },
 }
 
 impl From<Graph> for Stored {
     fn from(Graph { name, content }: Graph) -> Self {
         let Content::One(built) = content else { return Self::Name(name) };
         let (largest_component, dot) = (built.largest_component, built.network.to_dot());
-        Self::Network { name, largest_component, dot }
+        Self::Network { name, largest_component, dot, assigned: built.assigned.clone() }
     }
 }
 
@@ -357,9 +385,9 @@ impl TryFrom<Stored> for Graph {
     fn try_from(stored: Stored) -> Result<Self, Error> {
         Ok(match stored {
             Stored::Name(name) => name.into(),
-            Stored::Network { name, largest_component, dot } => {
+            Stored::Network { name, largest_component, dot, assigned } => {
                 let saved = Self::parse("its network", dot, Format::Dot, Disconnected::Refuse)?;
-                Self::built(name, saved.network()?, Vec::new(), largest_component)
+                Self::built(name, saved.network()?, Vec::new(), largest_component, assigned)
             }
         })
     }

@@ -79,15 +79,18 @@ impl Problem {
         }
     }
 
+    /// In place of the one that the source names.
     pub fn with_daemon(self, daemon: Daemon) -> Self {
         Self { daemon: Some(daemon), ..self }
     }
 
+    /// The value is an expression, such as `3`, `"1/3"` or `"n + 1"`.
     pub fn with_parameter(mut self, name: impl Into<String>, value: impl ToString) -> Self {
         self.parameters.push((name.into(), value.to_string()));
         self
     }
 
+    /// The compiled text, for any network.
     pub fn program(&self) -> Result<Program, Error> {
         let (from, to) = (self.scope.from.as_deref(), self.scope.to.as_deref());
         self.source.compile(Overrides { parameters: &self.parameters, from, to })
@@ -98,6 +101,7 @@ impl Problem {
         Ok(self.program()?.on(&self.graph.network()?)?)
     }
 
+    /// Decides each verdict against every schedule, and bounds the worst expected cost.
     pub fn check(&self, options: &Options, watch: &Watch) -> Result<Answer<Report>, Error> {
         self.builder()?.check(&self.graph, options, watch)
     }

@@ -13,6 +13,7 @@ const FORMAT: &str = "restab-trace";
 const VERSION: u64 = 1;
 const MAX_BYTES: u64 = 1 << 30;
 
+/// A file of `simulate --save` or `check --witness`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Saved {
@@ -55,6 +56,7 @@ impl Saved {
         Self { header, problem, run: None, counterexamples: Vec::new(), witness: None }
     }
 
+    /// Reads a file. Only [`Self::replay`] tells whether it is true.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let text = files::read(path, MAX_BYTES)?;
         let refuse = |cause: String| {
@@ -83,6 +85,7 @@ impl Saved {
         }
     }
 
+    /// The contents of its file.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("it is plain data") + "\n"
     }

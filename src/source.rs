@@ -70,6 +70,7 @@ impl Source {
         Self { path, text, imports, native: None }
     }
 
+    /// Parses and checks the text. An algorithm that is written in Rust is an error.
     pub fn compile(&self, overrides: Overrides) -> Result<Program, Error> {
         if self.native.is_some() {
             let name = self.name();
@@ -88,6 +89,11 @@ impl Source {
     /// Those that are written in the language. [`Native`] has the others.
     pub fn built_in() -> impl Iterator<Item = Self> {
         BUILT_IN.iter().map(|(name, text)| Self::new(format!("{name}.stab"), *text))
+    }
+
+    /// All that are built in.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::built_in().chain(Native::ALL.map(Self::from))
     }
 
     /// The built-in algorithm of this name, or else the file at this path.
@@ -115,6 +121,7 @@ impl Source {
         }))
     }
 
+    /// The file at this path, whatever is built in.
     pub fn open(path: &Path) -> Result<Self, Error> {
         Ok(Self::new(path.display().to_string(), files::read(path, SOURCE_BYTES as u64)?))
     }

@@ -31,6 +31,9 @@ impl Graph {
 }
 
 impl Symmetries {
+    /// How long to search unless the user says.
+    pub const USUAL_BUDGET: Duration = Duration::from_secs(10);
+
     pub(crate) fn of(
         graph: &Graph,
         network: &Network,

@@ -1,18 +1,11 @@
 //! Arguments that several subcommands take, and how values are read.
 
-use std::{
-    hash::{BuildHasher, RandomState},
-    path::Path,
-    time::Duration,
-};
-
-use bytesize::ByteSize;
 use clap::Args;
 use restab_core::Daemon;
 use restab_graph::Disconnected;
 
-use super::{console::notice, landmarks::Landmarks};
-use crate::{Error, Graph, Problem, Scope, Source, Varied, files, start::after_graph};
+use super::{console::notice, landmarks::Landmarks, values::assignment};
+use crate::{Error, Graph, Problem, Scope, Source, Varied};
 
 #[derive(Args)]
 pub(super) struct Subject {
@@ -82,9 +75,7 @@ pub(super) fn print_notices(graph: &Graph) {
 
 /// A file's initial values never narrow the starts unasked, and this says so.
 pub(super) fn note_unused_values(graph: &Graph, init: Option<&str>) {
-    if graph.has_initial_values() && init.and_then(after_graph).is_none() {
-        notice(&format!("{graph}: its initial values are used only with `--init graph`"));
-    }
+    graph.unused_values(init).iter().for_each(|text| notice(text));
 }
 
 #[derive(Args)]
@@ -99,55 +90,7 @@ pub(super) struct Lemma {
 }
 
 impl Lemma {
-    pub fn on(&self, problem: Problem) -> Problem {
-        Problem {
-            scope: Scope { from: self.from.clone(), to: self.to.clone(), init: None },
-            ..problem
-        }
+    pub fn scope(&self) -> Scope {
+        Scope { from: self.from.clone(), to: self.to.clone(), init: None }
     }
-}
-
-pub(super) fn assignment(text: &str) -> Result<(String, String), String> {
-    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, as in k=3")?;
-    Ok((name.trim().to_owned(), value.to_owned()))
-}
-
-/// A bare number is seconds.
-pub(super) fn duration(text: &str) -> Result<Duration, String> {
-    match text.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string()),
-        Err(_) => humantime::parse_duration(text).map_err(|error| error.to_string()),
-    }
-}
-
-pub(super) fn size(text: &str) -> Result<u64, String> {
-    text.parse()
-        .map(|size: ByteSize| size.0)
-        .map_err(|_| "write a size, as in 500MB or 8GiB".into())
-}
-
-/// A whole number, also as `1e9` or `1_000_000`.
-pub(super) fn count(text: &str) -> Result<u64, String> {
-    let digits = text.replace('_', "");
-    let rounded =
-        || digits.parse().ok().filter(|x: &f64| x.fract() == 0.0 && (0.0..1e19).contains(x));
-    digits
-        .parse()
-        .ok()
-        .or_else(|| Some(rounded()? as u64))
-        .ok_or("write a whole number, as in 1000 or 1e9".into())
-}
-
-/// The text of a start. Without a `=` or a `:` it names a file, unless it is `graph`.
-pub(super) fn start(text: &str) -> Result<String, String> {
-    let path = Path::new(text.strip_prefix('@').unwrap_or(text));
-    if after_graph(text).is_some() || text.contains(['=', ':']) && !path.exists() {
-        return Ok(text.to_owned());
-    }
-    files::read(path, 1 << 30).map_err(|error| error.to_string())
-}
-
-/// Short enough to type again.
-pub(super) fn fresh_seed() -> u64 {
-    RandomState::new().hash_one(0) >> 32
 }

@@ -5,11 +5,12 @@ use restab_check::{Options, Use};
 use restab_core::Cost;
 
 use super::{
-    arguments::{Lemma, Subject, count, duration, fresh_seed, note_unused_values, size, start},
+    arguments::{Lemma, Subject, note_unused_values},
     console::{Console, Status, save, warn},
     page::Html,
+    values::{count, duration, fresh_seed, size, start},
 };
-use crate::{Error, Problem, Saved, Searched, Source, Varied, files, html::Page, text};
+use crate::{Error, Problem, Saved, Scope, Searched, Source, Varied, files, html::Page, text};
 
 #[derive(Args)]
 pub(super) struct Check {
@@ -109,21 +110,18 @@ impl Check {
     }
 
     pub fn run(&self, console: &Console) -> Result<Status, Error> {
-        let (problem, varied) = match self.search {
+        let (mut problem, varied) = match self.search {
             Some(_) => (self.subject.problem()?, Varied::default()),
             None => self.subject.varied_problem()?,
         };
-        let mut problem = self.lemma.on(problem);
-        problem.scope.init.clone_from(&self.init);
+        problem.scope = Scope { init: self.init.clone(), ..self.lemma.scope() };
         note_unused_values(&problem.graph, self.init.as_deref());
         self.witness.iter().try_for_each(|path| files::probe(path))?;
         self.html.probe()?;
         match self.search {
             Some(time) => self.search(&problem, time, console),
-            None if problem.graph.count() == 1 && varied == Varied::default() => {
-                self.check(&problem, console)
-            }
-            None => self.survey(&problem, varied, console),
+            None if problem.is_many(varied) => self.survey(&problem, varied, console),
+            None => self.check(&problem, console),
         }
     }
 
@@ -186,6 +184,6 @@ impl Check {
         })?;
         let fresh = self.seed.is_none().then_some(seed);
         self.html.save(console, fresh, |watch| Page::search(problem, &answer, watch))?;
-        Ok(if found.is_empty() { Status::Limit } else { Status::Fails })
+        Ok(answer.result.holds().map_or(Status::Limit, Status::of))
     }
 }

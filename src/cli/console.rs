@@ -10,10 +10,13 @@ use std::{
 
 use clap::Args;
 use restab_check::Warning;
-use restab_core::{Limit, Watch};
+use restab_core::Watch;
 use serde::Serialize;
 
-use super::{arguments::duration, progress};
+use super::{
+    progress,
+    values::{MAX_THREADS, duration},
+};
 use crate::{Error, files, text};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,11 +51,14 @@ pub(super) struct Console {
     /// The whole command line.
     #[arg(skip)]
     pub words: Vec<OsString>,
+
+    /// See [`super::run`].
+    #[arg(skip)]
+    pub launcher: Vec<OsString>,
 }
 
 impl Console {
     pub fn start_threads(&self) -> Result<(), Error> {
-        const MAX_THREADS: usize = 1024;
         let Some(threads) = self.threads else { return Ok(()) };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get().min(MAX_THREADS));
         pool.build_global().map_err(|error| Error::Input(format!("cannot start threads: {error}")))
@@ -60,8 +66,13 @@ impl Console {
 
     /// Runs `work` with a progress bar. At the timeout the process exits, whatever it is doing.
     pub fn watched<T>(&self, work: impl FnOnce(&Watch) -> T) -> T {
-        let exit = |_: &Watch| std::process::exit(complain(&self.timed_out().into(), &[]) as i32);
+        let exit = || std::process::exit(complain(&self.timed_out(), &[]) as i32);
         progress::watched(self.timeout, exit, work)
+    }
+
+    /// The same for work that keeps to the timeout by itself.
+    pub fn with_bar<T>(&self, work: impl FnOnce(&Watch) -> T) -> T {
+        progress::watched(None, || (), work)
     }
 
     /// For work that has no progress to show, and must not wake up while it is idle.
@@ -69,14 +80,13 @@ impl Console {
         if let Some((timeout, limit)) = self.timeout.map(|timeout| (timeout, self.timed_out())) {
             std::thread::spawn(move || {
                 std::thread::sleep(timeout);
-                std::process::exit(complain(&limit.into(), &[]) as i32)
+                std::process::exit(complain(&limit, &[]) as i32)
             });
         }
     }
 
-    pub fn timed_out(&self) -> Limit {
-        let timeout = humantime::format_duration(self.timeout.unwrap_or_default());
-        Limit::TooLarge(format!("no answer within the timeout of {timeout}"))
+    pub fn timed_out(&self) -> Error {
+        Error::timed_out(self.timeout.unwrap_or_default())
     }
 
     /// Writes one result.
@@ -133,6 +143,7 @@ pub(super) fn complain(error: &Error, advice: &[&str]) -> Status {
     let mut stderr = anstream::stderr();
     _ = match error {
         Error::Source(error) => writeln!(stderr, "{}", error.styled()),
+        Error::Reported { message, .. } => writeln!(stderr, "{message}"),
         other => writeln!(stderr, "{}: {other}", text::styled(text::BAD, "error")),
     };
     let Error::Limit(_) = error else { return Status::BadInput };

@@ -8,7 +8,7 @@ use super::{
     arguments::{Lemma, Subject},
     console::{Console, save},
 };
-use crate::Error;
+use crate::{Error, Problem};
 
 #[derive(Args)]
 pub(super) struct Export {
@@ -38,7 +38,7 @@ enum Format {
 
 impl Export {
     pub fn run(&self, console: &Console) -> Result<(), Error> {
-        let problem = self.lemma.on(self.subject.problem()?);
+        let problem = Problem { scope: self.lemma.scope(), ..self.subject.problem()? };
         let instance = problem.instance()?;
         let prism = match self.format {
             Format::Prism => {

@@ -8,22 +8,22 @@ use restab_graph::Assignment;
 use crate::{Error, Graph, Varied};
 
 #[derive(Args)]
-pub(super) struct Landmarks {
+pub struct Landmarks {
     /// The root, by its name. In a check, `all` tries each
     #[arg(long, visible_alias = "roots", value_name = "NODE", value_parser = root)]
-    root: Option<Choice<String>>,
+    pub root: Option<Choice<String>>,
 
     /// The id of each node, as in 2,0,1. In a check, `all` tries each order
     #[arg(long, value_name = "IDS", value_parser = ids, allow_hyphen_values = true)]
-    ids: Option<Choice<Vec<i64>>>,
+    pub ids: Option<Choice<Vec<i64>>>,
 
     /// The numbers of each node's neighbors in port order, as in 2,1/0/0. In a check, `all` tries each order
     #[arg(long, value_name = "PORTS", value_parser = ports)]
-    ports: Option<Choice<Vec<Vec<u32>>>>,
+    pub ports: Option<Choice<Vec<Vec<u32>>>>,
 }
 
 #[derive(Clone, PartialEq)]
-enum Choice<T> {
+pub enum Choice<T> {
     All,
     Just(T),
 }
@@ -74,15 +74,15 @@ fn list<T: FromStr>(text: &str) -> Option<Vec<T>> {
     text.split([',', ' ']).filter(|item| !item.is_empty()).map(|item| item.parse().ok()).collect()
 }
 
-fn root(text: &str) -> Result<Choice<String>, String> {
+pub fn root(text: &str) -> Result<Choice<String>, String> {
     choice(text, |name| Some(name.to_owned()), "a node")
 }
 
-fn ids(text: &str) -> Result<Choice<Vec<i64>>, String> {
+pub fn ids(text: &str) -> Result<Choice<Vec<i64>>, String> {
     choice(text, list, "a whole number for each node, as in 2,0,1")
 }
 
-fn ports(text: &str) -> Result<Choice<Vec<Vec<u32>>>, String> {
+pub fn ports(text: &str) -> Result<Choice<Vec<Vec<u32>>>, String> {
     choice(
         text,
         |text| text.split('/').map(list).collect(),

@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 #[cfg(unix)]
 mod cluster;
+mod completions;
 mod console;
 mod export;
 mod interactive;
@@ -17,6 +18,7 @@ mod progress;
 mod simulate;
 mod sweep;
 mod symmetry;
+pub mod values;
 
 use std::{ffi::OsString, path::PathBuf};
 
@@ -27,7 +29,7 @@ use self::{
     console::{Console, Status},
     page::Html,
 };
-use crate::{Error, Native, Saved, Source, html::Page, papers::Paper, text};
+use crate::{Error, Saved, Source, html::Page, papers::Paper, text};
 
 #[derive(Parser)]
 #[command(name = "restab", version, about)]
@@ -78,6 +80,9 @@ enum Command {
     },
     /// Write the model and its property for another model checker
     Export(export::Export),
+    /// Print a script that completes this command in a shell
+    #[command(after_help = "For Bash, add `source <(restab completions bash)` to ~/.bashrc.")]
+    Completions { shell: clap_complete::Shell },
     #[cfg(unix)]
     #[command(flatten)]
     Deployed(Deployed),
@@ -99,7 +104,10 @@ enum Deployed {
 }
 
 /// Runs the command with these arguments, the first being its name, and gives the exit status.
-pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+///
+/// `launcher` is the program and the first arguments that start the command once more, as `cluster`
+/// does for each node. If it is empty, that is this executable.
+pub fn run(arguments: impl IntoIterator<Item = OsString>, launcher: Vec<OsString>) -> u8 {
     let words = Vec::from_iter(arguments);
     let Arguments { command, mut console } = match Arguments::try_parse_from(&words) {
         Ok(arguments) => arguments,
@@ -108,7 +116,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return error.exit_code() as u8;
         }
     };
-    console.words = words;
+    (console.words, console.launcher) = (words, launcher);
     let status = console.start_threads().and_then(|()| command.run(&console));
     status.unwrap_or_else(|error| {
         let advice = if let Command::Check(check) = &command { check.advice() } else { Vec::new() };
@@ -120,7 +128,7 @@ impl Command {
     fn run(&self, console: &Console) -> Result<Status, Error> {
         match self {
             Self::List => {
-                let all: Vec<_> = Source::built_in().chain(Native::ALL.map(Source::from)).collect();
+                let all: Vec<_> = Source::all().collect();
                 let width = all.iter().map(|source| source.name().len()).max().unwrap_or(0);
                 for source in all {
                     let (name, summary) = (source.name(), source.summary());
@@ -155,6 +163,7 @@ impl Command {
                 html.save(console, None, |_| Ok(Page::claims(&papers)))?;
             }
             Self::Export(export) => export.run(console)?,
+            Self::Completions { shell } => console.write(&completions::script(*shell))?,
             #[cfg(unix)]
             Self::Deployed(command) => {
                 return match command {

@@ -19,7 +19,7 @@ const QUIET: Duration = Duration::from_millis(500);
 /// At the timeout it calls `overrun`. Ctrl-C keeps its default action, and so ends the process at once.
 pub(super) fn watched<T>(
     timeout: Option<Duration>,
-    overrun: impl FnOnce(&Watch) + Send,
+    overrun: impl FnOnce() + Send,
     work: impl FnOnce(&Watch) -> T,
 ) -> T {
     let watch = &Watch::default();
@@ -33,7 +33,7 @@ pub(super) fn watched<T>(
             while finished.recv_timeout(TICK.min(left())) == Err(RecvTimeoutError::Timeout) {
                 if left().is_zero() {
                     bar.iter().for_each(ProgressBar::finish_and_clear);
-                    return overrun(watch);
+                    return overrun();
                 }
                 if start.elapsed() > QUIET {
                     draw(bar.get_or_insert_with(ProgressBar::no_length), watch.progress());

@@ -5,10 +5,11 @@ use restab_core::Value;
 use serde_json::json;
 
 use super::{
-    arguments::{Subject, count, fresh_seed, note_unused_values, start},
+    arguments::{Subject, note_unused_values},
     console::{Console, Status, save},
     interactive,
     page::Html,
+    values::{count, fresh_seed, start},
 };
 use crate::{Batch, Error, Problem, Saved, Simulated, files, html::Page, text};
 
@@ -83,7 +84,8 @@ pub(super) struct Settings {
 
 impl Settings {
     pub fn batch(&self, default_seed: u64) -> Batch {
-        let mut batch = Batch::new(self.runs.unwrap_or(100), self.seed.unwrap_or(default_seed));
+        let mut batch =
+            Batch::new(self.runs.unwrap_or(Batch::USUAL_RUNS), self.seed.unwrap_or(default_seed));
         (batch.init, batch.redraw) = (self.init.clone(), self.redraw);
         let options = &mut batch.options;
         (options.max_steps, options.faults, options.service) =
@@ -142,12 +144,7 @@ impl Simulate {
         console.print(&answer, text::simulation)?;
         self.html
             .save(console, fresh, |watch| Page::simulation(&problem, &batch, &answer, watch))?;
-        let summary = &answer.result.summary;
-        let status = summary
-            .first_failure
-            .map(|_| Status::Fails)
-            .or(summary.first_cut_off.map(|_| Status::Limit));
-        Ok(status.unwrap_or(Status::Holds))
+        Ok(answer.result.holds().map_or(Status::Limit, Status::of))
     }
 }
 

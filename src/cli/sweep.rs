@@ -1,20 +1,21 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use restab_core::{Daemon, Limit, Watch};
+use restab_core::Daemon;
 use serde_json::json;
 
 use super::{
-    arguments::{Lemma, Reading, assignment, note_unused_values, print_notices},
+    arguments::{Lemma, Reading},
     check,
     console::{Console, Status, complain, notice},
     page::Html,
-    progress, simulate,
+    simulate,
+    values::assignment,
 };
 use crate::{
-    Error, Source,
+    Error, Scope, Source,
     html::Page,
-    sweep::{self, Job, Row, Store, Task},
+    sweep::{self, Store, Task},
     text,
 };
 
@@ -74,101 +75,48 @@ pub(super) struct Grid {
 
 impl Sweep {
     pub fn run(&self, console: &Console) -> Result<Status, Error> {
-        let (grid, task) = match self {
-            Self::Check { grid, settings, .. } => (grid, Task::Check(settings.options())),
-            Self::Simulate { grid, settings } => (grid, Task::Simulate(settings.batch(0))),
+        let (grid, task, scope) = match self {
+            Self::Check { grid, lemma, settings } => {
+                (grid, Task::Check(settings.options()), lemma.scope())
+            }
+            Self::Simulate { grid, settings } => {
+                (grid, Task::Simulate(settings.batch(0)), Scope::default())
+            }
         };
         let sources: Vec<_> =
             grid.algorithms.iter().map(|name| Source::find(name)).collect::<Result<_, _>>()?;
         let graphs = sweep::graphs(&grid.graphs, grid.reading.disconnected())?;
-        let init = if let Task::Simulate(batch) = &task { batch.init.as_deref() } else { None };
-        for graph in &graphs {
-            print_notices(graph);
-            note_unused_values(graph, init);
-        }
-        let problems = sweep::points(&sources, &graphs, &grid.daemons, &grid.parameters)?;
-        let scoped = |problem| {
-            if let Self::Check { lemma, .. } = self { lemma.on(problem) } else { problem }
-        };
-        let jobs: Vec<_> = problems
-            .into_iter()
-            .map(scoped)
-            .map(|problem| Job { problem, task: task.clone() })
-            .collect();
+        graphs.iter().flat_map(|graph| graph.remarks(task.init())).for_each(|text| notice(&text));
+        let jobs =
+            task.at(sweep::points(&sources, &graphs, &grid.daemons, &grid.parameters)?, &scope);
         grid.html.probe()?;
-        let mut store =
+        let store =
             grid.out.as_ref().map(|path| Store::open(path, &jobs, grid.append)).transpose()?;
-        let known = jobs
-            .iter()
-            .filter(|job| store.as_ref().is_some_and(|store| store.get(job).is_some()))
-            .count();
+        let mut points = sweep::Sweep::new(&jobs, store, console.timeout, None);
+        let known = points.stored();
         if known > 0 {
             notice(&format!("{known} of {} points are already in the file", jobs.len()));
         }
 
-        let table = text::SweepTable::new(&jobs);
+        let table = text::SweepTable::new(&Vec::from_iter(&jobs));
         if !console.json {
             console.print(&(), |()| table.header())?;
         }
-        let (mut results, mut statuses) = (Vec::new(), Vec::new());
-        for job in &jobs {
-            let stored = store.as_ref().and_then(|store| store.get(job)).cloned();
-            let fresh = stored.is_none();
-            match stored.map_or_else(
-                || progress::watched(console.timeout, Watch::stop, |watch| job.run(watch)),
-                Ok,
-            ) {
-                Ok(row) => {
-                    store.iter_mut().filter(|_| fresh).try_for_each(|store| store.add(&row))?;
-                    console.print(&row, |row| table.row(job, row))?;
-                    statuses.push(match row.get("status").and_then(|status| status.as_str()) {
-                        Some("holds") => Status::Holds,
-                        Some("fails") => Status::Fails,
-                        _ => Status::Limit,
-                    });
-                    results.push((job, row));
-                }
-                Err(error) => {
-                    let (row, status) = unfinished(console, &table, job, error)?;
-                    statuses.extend(status);
-                    results.push((job, row));
-                }
-            }
+        let mut results = Vec::new();
+        while let Some((job, row, error)) = console.with_bar(|watch| points.next(watch))? {
+            console.print(&row, |row| table.row(job, row))?;
+            error.iter().for_each(|error| _ = complain(error, &[]));
+            results.push((job, row));
         }
         for fit in sweep::fits(&results) {
             console.print(&json!({"fit": fit}), |_| text::fit(&fit))?;
         }
         grid.html.save(console, None, |_| Ok(Page::sweep(&results)))?;
-        let worst = [Status::BadInput, Status::Fails, Status::Limit, Status::Holds];
-        worst
-            .into_iter()
-            .find(|status| statuses.contains(status))
-            .ok_or(Error::Input("the algorithm refuses every point".into()))
+        Ok(match sweep::status(results.iter().map(|(_, row)| row))? {
+            "error" => Status::BadInput,
+            "fails" => Status::Fails,
+            "holds" => Status::Holds,
+            _ => Status::Limit,
+        })
     }
-}
-
-/// Reports a point that has no result. One that `require` rules out is no error.
-fn unfinished(
-    console: &Console,
-    table: &text::SweepTable,
-    job: &Job,
-    error: Error,
-) -> Result<(Row, Option<Status>), Error> {
-    let error =
-        if let Error::Limit(Limit::Stopped) = error { console.timed_out().into() } else { error };
-    let (status, cause) = match &error {
-        Error::Source(error) => {
-            (if error.is_refusal() { "refused" } else { "error" }, error.title().to_owned())
-        }
-        Error::Limit(limit) => ("limit", limit.to_string()),
-        other => ("error", other.to_string()),
-    };
-    let row = json!({"job": job.id(), "algorithm": job.problem.source.name(), "graph": job.problem.graph.name(), "status": status, "cause": cause});
-    console.print(&row, |_| table.unfinished(job, status, &cause))?;
-    let status = match status {
-        "refused" => None,
-        "limit" => Some(Status::Limit),
-        _ => Some(complain(&error, &[])),
-    };
-    Ok((row.as_object().cloned().unwrap_or_default(), status))
 }

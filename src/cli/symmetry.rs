@@ -5,10 +5,11 @@ use restab_core::{Daemon, Watch, in_order};
 use restab_symmetry::Unfolding;
 
 use super::{
-    arguments::{Reading, duration, print_notices},
+    arguments::{Reading, print_notices},
     console::{Console, Status, notice, save},
     landmarks::Landmarks,
     page::Html,
+    values::duration,
 };
 use crate::{
     Error, Graph, Symmetries, files,
@@ -28,7 +29,8 @@ pub(super) struct Symmetry {
     landmarks: Landmarks,
 
     /// Search each network for this long, and then give bounds and exit status 3
-    #[arg(long, value_name = "TIME", value_parser = duration, default_value = "10s")]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    #[arg(default_value = humantime::format_duration(Symmetries::USUAL_BUDGET).to_string())]
     budget: Duration,
 
     /// Save the network as DOT, with the ports that defeat every algorithm

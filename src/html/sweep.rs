@@ -61,7 +61,7 @@ impl Page {
         }
 
         body.section("Points");
-        let mut rows = SweepTable::new(std::slice::from_ref(first)).cells(results);
+        let mut rows = SweepTable::new(&[first]).cells(results);
         let column = rows[0].iter().rposition(|heading| heading == "status");
         for cell in rows.iter_mut().filter_map(|row| row.get_mut(column?)) {
             match cell.as_str() {

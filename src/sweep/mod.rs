@@ -1,20 +1,24 @@
 //! Checks or simulations over many networks, parameters and daemons.
 //!
-//! Each point is a [`Job`] that can be serialized, and run anywhere and in any order.
+//! [`points`] lists the problems, each of which makes a [`Job`], and a [`Sweep`] goes through those.
 
 mod expand;
 mod fit;
+mod run;
 mod store;
 
 pub use expand::{MAX_POINTS, graphs, points};
 pub use fit::{Fit, Growth, fits};
 use restab_check::Options;
 use restab_core::{Value, Watch};
+pub(crate) use run::Point;
+pub use run::Sweep;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 pub use store::Store;
 
-use crate::{Batch, Error, Problem};
+pub use crate::text::sweep_table as table;
+use crate::{Batch, Error, Problem, Scope};
 
 /// Of the rows of a file.
 const VERSION: u64 = 1;
@@ -22,6 +26,7 @@ const VERSION: u64 = 1;
 /// The result of a job, as flat columns. All rows of a sweep have the same.
 pub type Row = Map<String, Value>;
 
+/// What to do at each point.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Task {
@@ -29,6 +34,7 @@ pub enum Task {
     Simulate(Batch),
 }
 
+/// One point of a sweep.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Job {
     pub problem: Problem,
@@ -36,6 +42,20 @@ pub struct Job {
 }
 
 impl Task {
+    /// A job for each problem, with this scope.
+    pub fn at(&self, problems: Vec<Problem>, scope: &Scope) -> Vec<Job> {
+        let job = |problem| Job {
+            problem: Problem { scope: scope.clone(), ..problem },
+            task: self.clone(),
+        };
+        problems.into_iter().map(job).collect()
+    }
+
+    /// The start of every run, if it is given.
+    pub fn init(&self) -> Option<&str> {
+        if let Self::Simulate(batch) = self { batch.init.as_deref() } else { None }
+    }
+
     /// The columns of a result, as paths into its JSON.
     fn figures(&self) -> Vec<&'static str> {
         match self {
@@ -134,12 +154,8 @@ impl Job {
             }
             Task::Simulate(batch) => {
                 let answer = self.problem.simulate(batch, watch)?;
-                let summary = &answer.result.summary;
-                let status = summary
-                    .first_failure
-                    .map(|_| "fails")
-                    .or(summary.first_cut_off.map(|_| "cut off"));
-                (status.unwrap_or("holds"), json!(answer))
+                let word = |holds| if holds { "holds" } else { "fails" };
+                (answer.result.holds().map_or("cut off", word), json!(answer))
             }
         };
         let field = |path: &str| {
@@ -159,6 +175,38 @@ impl Job {
         row.extend(self.task.figures().into_iter().map(field));
         Ok(row)
     }
+
+    /// What stands for the row of a job that has none. Its `status` is `refused`, `limit` or `error`.
+    fn unfinished(&self, error: &Error) -> Row {
+        let Problem { source, graph, daemon, parameters, .. } = &self.problem;
+        let status = match error {
+            Error::Limit(_) => "limit",
+            _ if error.is_refusal() => "refused",
+            _ => "error",
+        };
+        let mut cells = vec![
+            ("job".to_owned(), self.id().into()),
+            ("algorithm".to_owned(), source.name().into()),
+            ("graph".to_owned(), graph.name().into()),
+        ];
+        cells.extend(daemon.map(|daemon| ("daemon".to_owned(), json!(daemon))));
+        cells.extend(parameters.iter().map(|(name, text)| {
+            let plain = text.parse().ok().filter(|it: &Value| it.is_i64() || it.is_boolean());
+            (format!("param_{name}"), plain.unwrap_or_else(|| json!(text)))
+        }));
+        cells.extend([("status".into(), status.into()), ("cause".into(), error.title().into())]);
+        Row::from_iter(cells)
+    }
+}
+
+/// The gravest status of the points: `error`, `fails`, `limit`, `cut off` or `holds`.
+pub fn status<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> Result<&'static str, Error> {
+    if rows.clone().next().is_none() {
+        return Err(Error::Input("the sweep has no points".into()));
+    }
+    let occurs = |status: &&str| rows.clone().any(|row| row.get("status") == Some(&json!(status)));
+    let gravest = ["error", "fails", "limit", "cut off", "holds"].into_iter().find(occurs);
+    gravest.ok_or_else(|| Error::Input("the algorithm refuses every point".into()))
 }
 
 /// A task without the options that have their defaults, so that a new option changes no id.

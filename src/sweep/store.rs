@@ -105,8 +105,12 @@ impl Store {
         self.rows.get(&job.id())
     }
 
-    /// Returns once the row is on disk.
+    /// Returns once the row is on disk. A job's second row is left out.
     pub fn add(&mut self, row: &Row) -> Result<(), Error> {
+        let job = restab_core::text(&row["job"]);
+        if self.rows.contains_key(&job) {
+            return Ok(());
+        }
         let mut bytes = Vec::new();
         if !self.csv {
             bytes = (Value::from(row.clone()).to_string() + "\n").into_bytes();
@@ -132,7 +136,7 @@ impl Store {
         if self.path.is_file() {
             self.file.sync_data().map_err(files::unwritable(&self.path))?;
         }
-        self.rows.insert(restab_core::text(&row["job"]), row.clone());
+        self.rows.insert(job, row.clone());
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ pub(crate) mod claims;
 #[cfg(unix)]
 mod cluster;
 pub(crate) mod counterexample;
+mod plain;
 pub(crate) mod replay;
 pub(crate) mod run;
 pub(crate) mod simulate;
@@ -18,6 +19,7 @@ pub(crate) use claims::claims;
 #[cfg(unix)]
 pub(crate) use cluster::{cluster, cluster_title, node_status};
 use counterexample::counterexample;
+pub use plain::sweep_table;
 pub(crate) use replay::replay;
 use restab_core::text;
 use restab_graph::Printable;

@@ -35,8 +35,8 @@ fn aligned(cells: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 impl SweepTable {
-    pub fn new(jobs: &[Job]) -> Self {
-        let Job { problem, task } = &jobs[0];
+    pub fn new(jobs: &[&Job]) -> Self {
+        let Job { problem, task } = jobs[0];
         let parameters = problem.parameters.iter().map(|(name, _)| name.as_str());
         let names = ["algorithm"]
             .into_iter()
@@ -45,7 +45,7 @@ impl SweepTable {
             .chain(["graph"]);
         let names: Vec<_> = names.map(str::to_owned).collect();
         let mut widths = vec![0; names.len()];
-        for row in jobs.iter().map(labels).chain([names.clone()]) {
+        for row in jobs.iter().copied().map(labels).chain([names.clone()]) {
             widths
                 .iter_mut()
                 .zip(row)
@@ -82,7 +82,11 @@ impl SweepTable {
     }
 
     pub fn row(&self, job: &Job, row: &Row) -> String {
-        self.line(&labels(job), &status(row), aligned(self.figures(row)))
+        let rest = match row.get("cause").and_then(Value::as_str) {
+            Some(cause) => format!("  {}", cause.escape_debug()),
+            None => aligned(self.figures(row)),
+        };
+        self.line(&labels(job), &status(row), rest)
     }
 
     /// The headings, and the cells of each result. The cause of a failure stands for its figures.
@@ -106,10 +110,6 @@ impl SweepTable {
             Some(other) => text(other),
         };
         self.figures.iter().map(figure).collect()
-    }
-
-    pub fn unfinished(&self, job: &Job, status: &str, cause: &str) -> String {
-        self.line(&labels(job), status, format!("  {}", cause.escape_debug()))
     }
 }
 

@@ -3,11 +3,13 @@
 mod analyses;
 mod anonymous;
 mod check;
+mod completions;
 mod compose;
 #[cfg(unix)]
 mod deploy;
 mod docs;
 mod files;
+mod remote;
 mod simulate;
 mod sweep;
 

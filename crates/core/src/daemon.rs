@@ -42,6 +42,11 @@ const NAMES: [(&str, Daemon); 8] = [
 ];
 
 impl Daemon {
+    /// Of those that take no argument.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        NAMES.into_iter().map(|entry| entry.0)
+    }
+
     pub fn is_fair(self) -> bool {
         matches!(self, Self::FairCentral | Self::FairDistributed)
     }

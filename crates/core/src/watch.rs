@@ -6,8 +6,10 @@ use std::{
     },
 };
 
+use serde::{Deserialize, Serialize};
+
 /// Work was cut short. This is never a verdict.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 pub enum Limit {
     #[error("the work was stopped before it had an answer")]
     Stopped,
@@ -29,6 +31,11 @@ pub struct Progress {
 #[derive(Default)]
 pub struct Watch {
     stopped: Arc<AtomicBool>,
+    meter: Arc<Meter>,
+}
+
+#[derive(Default)]
+struct Meter {
     done: AtomicU64,
     stage: Mutex<(&'static str, Option<u64>)>,
 }
@@ -44,20 +51,25 @@ impl Watch {
         Self { stopped: self.stopped.clone(), ..Self::default() }
     }
 
+    /// A watch for a part of the work, which reports to this one but is stopped by itself.
+    pub fn apart(&self) -> Self {
+        Self { meter: self.meter.clone(), stopped: Arc::default() }
+    }
+
     pub fn progress(&self) -> Progress {
-        let (stage, total) = *self.stage.lock().unwrap_or_else(PoisonError::into_inner);
-        Progress { stage, done: self.done.load(Relaxed), total }
+        let (stage, total) = *self.meter.stage.lock().unwrap_or_else(PoisonError::into_inner);
+        Progress { stage, done: self.meter.done.load(Relaxed), total }
     }
 
     pub fn begin(&self, stage: &'static str, total: Option<u64>) {
-        *self.stage.lock().unwrap_or_else(PoisonError::into_inner) = (stage, total);
-        self.done.store(0, Relaxed);
+        *self.meter.stage.lock().unwrap_or_else(PoisonError::into_inner) = (stage, total);
+        self.meter.done.store(0, Relaxed);
     }
 
     /// Counts some work as done, and fails if the rest is not wanted.
     #[inline]
     pub fn advance(&self, work: u64) -> Result<(), Limit> {
-        self.done.fetch_add(work, Relaxed);
+        self.meter.done.fetch_add(work, Relaxed);
         self.check()
     }
 

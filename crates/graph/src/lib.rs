@@ -16,7 +16,9 @@ pub use assignment::{Assignment, MAX_ASSIGNMENTS};
 pub use automorphism::Landmarks;
 pub use census::Census;
 pub use family::Family;
-pub use file::{Disconnected, Format, GraphFile, MAX_FILE_BYTES, MAX_NESTING, Notice};
+pub use file::{
+    Attributes, Disconnected, Format, GraphFile, Listing, MAX_FILE_BYTES, MAX_NESTING, Notice,
+};
 pub use names::{Names, Printable};
 pub use network::{MAX_EDGES, MAX_NODES, Network};
 pub use orientation::{Orientation, Shape};
@@ -30,6 +32,8 @@ pub enum Error {
     Family(String),
     #[error("{0}")]
     Assignment(String),
+    #[error("{0}")]
+    Listing(String),
     #[error("a network needs at least one node")]
     Empty,
     #[error("an edge names node {node}, but the network has only {nodes} nodes")]

@@ -70,7 +70,7 @@ pub enum Error {
     Options(String),
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Run {
     pub index: u64,

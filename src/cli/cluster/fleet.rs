@@ -1,7 +1,9 @@
 //! The nodes' processes.
 
 use std::{
-    env, io,
+    env,
+    ffi::OsString,
+    io,
     process::{Child, Command, Stdio},
     time::Duration,
 };
@@ -18,14 +20,20 @@ pub(super) struct Fleet(Vec<Member>);
 
 struct Member {
     file: NodeFile,
+    launcher: Vec<OsString>,
     process: Option<Child>,
     was_up: bool,
 }
 
 impl Fleet {
-    pub fn start(files: Vec<NodeFile>) -> Result<Self, Error> {
+    pub fn start(files: Vec<NodeFile>, launcher: &[OsString]) -> Result<Self, Error> {
+        let launcher = match launcher {
+            [] => vec![env::current_exe().map_err(failed("start a node"))?.into()],
+            given => given.to_vec(),
+        };
         let member = |file| {
-            let mut member = Member { file, process: None, was_up: false };
+            let mut member =
+                Member { file, launcher: launcher.clone(), process: None, was_up: false };
             member.start().map(|()| member)
         };
         files.into_iter().map(member).collect::<Result<_, _>>().map(Self)
@@ -97,11 +105,10 @@ impl Member {
     /// The node watches a pipe from this process, and so ends even if this one is killed.
     fn start(&mut self) -> Result<(), Error> {
         self.kill();
-        let process = env::current_exe().and_then(|program| {
-            let mut command = Command::new(program);
-            command.args(["node", "--attached", "--"]).arg(self.file.path());
-            command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()
-        });
+        let mut command = Command::new(&self.launcher[0]);
+        command.args(&self.launcher[1..]).args(["node", "--attached", "--"]).arg(self.file.path());
+        let process =
+            command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
         self.process = Some(process.map_err(failed("start a node"))?);
         Ok(())
     }

@@ -22,8 +22,9 @@ use signal_hook::{
 
 use self::{fleet::Fleet, screen::Screen};
 use super::{
-    arguments::{Subject, duration, note_unused_values},
+    arguments::{Subject, note_unused_values},
     console::{Console, Status, notice},
+    values::duration,
 };
 use crate::{Error, deploy, text};
 
@@ -79,7 +80,7 @@ impl Cluster {
             return console.print(&result, |_| title).map(|()| Status::Holds);
         }
         let (start, orders) = (Instant::now(), orders()?);
-        let mut fleet = Fleet::start(cluster.nodes)?;
+        let mut fleet = Fleet::start(cluster.nodes, &console.launcher)?;
         let mut screen = Screen::new(console, title);
         while console.timeout.is_none_or(|timeout| start.elapsed() < timeout) {
             fleet.reap()?.iter().for_each(|complaint| screen.say(complaint));
@@ -91,7 +92,7 @@ impl Cluster {
                 order => screen.say(&fleet.obey(order).unwrap_or_else(|error| error.to_string())),
             }
         }
-        Err(console.timed_out().into())
+        Err(console.timed_out())
     }
 }
 

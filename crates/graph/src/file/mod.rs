@@ -8,13 +8,17 @@ mod graph6;
 mod graphml;
 mod keys;
 mod list;
+mod listing;
 mod notice;
 mod write;
 
 use std::{ops::Range, path::Path};
 
 use self::draft::Draft;
-pub use self::notice::Notice;
+pub use self::{
+    listing::{Attributes, Listing},
+    notice::Notice,
+};
 use crate::{Error, Network, Printable};
 
 pub const MAX_FILE_BYTES: u64 = 1 << 31;
@@ -69,7 +73,8 @@ pub enum Disconnected {
 /// The graphs in one file. There is at least one.
 pub struct GraphFile {
     text: String,
-    format: Format,
+    /// `None` for listings, which have no text.
+    format: Option<Format>,
     graphs: Graphs,
 }
 
@@ -88,14 +93,25 @@ impl GraphFile {
             Format::EdgeList => list::read(&text).map(|draft| Graphs::Drafts(vec![draft])),
             Format::Graph6 => graph6::lines(&text).map(Graphs::Lines),
         };
-        let file = Self { graphs: graphs.map_err(|flaw| flaw.locate(&text))?, text, format };
+        let graphs = graphs.map_err(|flaw| flaw.locate(&text))?;
+        let file = Self { graphs, text, format: Some(format) };
         match file.count() {
             0 => Err(Flaw::at(0, "the file holds no graph").locate(&file.text)),
             _ => Ok(file),
         }
     }
 
-    pub fn format(&self) -> Format {
+    /// As if a file held these graphs.
+    pub fn of(listings: &[Listing]) -> Result<Self, Error> {
+        if listings.is_empty() {
+            return Err(Error::Listing("there is no graph".into()));
+        }
+        let drafts = listings.iter().map(Listing::read).collect::<Parsed<_>>();
+        let graphs = Graphs::Drafts(drafts.map_err(Flaw::unlocated)?);
+        Ok(Self { graphs, text: String::new(), format: None })
+    }
+
+    pub fn format(&self) -> Option<Format> {
         self.format
     }
 
@@ -117,7 +133,10 @@ impl GraphFile {
             Graphs::Lines(lines) => graph6::read(&self.text, lines[index].clone())
                 .and_then(|draft| draft.finish(disconnected)),
         };
-        result.map_err(|flaw| flaw.locate(&self.text))
+        result.map_err(|flaw| match self.format {
+            Some(_) => flaw.locate(&self.text),
+            None => flaw.unlocated(),
+        })
     }
 }
 
@@ -142,6 +161,13 @@ impl Flaw {
 
     fn too_deep(offset: usize) -> Self {
         Self::at(offset, format!("this is nested deeper than the limit of {MAX_NESTING} levels"))
+    }
+
+    fn unlocated(self) -> Error {
+        match self {
+            Self::At(_, cause) => Error::Listing(cause),
+            Self::Whole(error) => error,
+        }
     }
 
     fn locate(self, text: &str) -> Error {

@@ -1,16 +1,23 @@
-use std::{ops::Range, time::Duration};
+//! Batches of sampled runs, and the search for bad ones.
+
+mod runs;
+
+use std::{rc::Rc, time::Duration};
 
 use restab_check::Witness;
 use restab_core::{
-    Algorithm, Claim, Cost, Counterexample, Daemon, Failure, Limit, Schedule, Watch, in_order,
+    Algorithm, Claim, Cost, Counterexample, Daemon, Failure, Limit, Schedule, Watch,
 };
 use restab_graph::Random;
 use restab_sim::{self as sim, MAX_RUNS, Recording, Run, Simulation, Summary};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::runs::Runs;
+use self::runs::Sampled;
 use crate::{
     Answer, Error, Problem,
     built::{Built, with_algorithm},
+    remote::{Parts, Workers},
     start,
 };
 
@@ -33,6 +40,10 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// How many runs are made unless the user says.
+    pub const USUAL_RUNS: u64 = 100;
+
+    /// Runs number 0 to `runs - 1`, from random starts.
     pub fn new(runs: u64, seed: u64) -> Self {
         let mut batch = Self { runs, ..Self::default() };
         batch.options.seed = seed;
@@ -72,26 +83,9 @@ impl Batch {
             None => simulation,
         })
     }
-
-    fn part(&self, built: &Built, numbers: Range<u64>, watch: &Watch) -> Result<Part, Error> {
-        with_algorithm!(
-            built,
-            |algorithm| self.with_simulation(algorithm, built.daemon, watch, |simulation| {
-                Ok((
-                    simulation.runs(numbers)?,
-                    simulation.sampler().to_owned(),
-                    simulation.starts(),
-                ))
-            }),
-            1,
-            2,
-            4,
-            8,
-            16
-        )
-    }
 }
 
+/// What a batch of runs came to.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Simulated {
@@ -119,6 +113,14 @@ pub struct Simulated {
     pub samples: Vec<Run>,
 }
 
+impl Simulated {
+    /// Whether every run converged and kept its promises. `None` if none failed but some were cut off.
+    pub fn holds(&self) -> Option<bool> {
+        let Summary { first_failure, first_cut_off, .. } = self.summary;
+        (first_failure.is_some() || first_cut_off.is_none()).then_some(first_failure.is_none())
+    }
+}
+
 /// A claim beside what the runs cost: the most if it binds each run, and else the mean.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ClaimEstimate {
@@ -144,38 +146,39 @@ pub struct Searched {
     pub longest_run: sim::Longest,
 }
 
-/// The runs on one network, with the sampler and the distribution of the starts.
-type Part = (Vec<Run>, String, &'static str);
+impl Searched {
+    /// False if the search found a failure, and else unknown.
+    pub fn holds(&self) -> Option<bool> {
+        self.counterexamples.first().map(|_| false)
+    }
+}
 
 impl Problem {
+    /// Makes the runs of a batch on all cores. Run i of a seed is the same wherever it is made.
     pub fn simulate(&self, batch: &Batch, watch: &Watch) -> Result<Answer<Simulated>, Error> {
+        self.simulate_on(None, batch, watch)
+    }
+
+    /// The same, on other machines if there are `workers`.
+    pub fn simulate_on(
+        &self,
+        workers: Option<&dyn Workers>,
+        batch: &Batch,
+        watch: &Watch,
+    ) -> Result<Answer<Simulated>, Error> {
         if !(1..=MAX_RUNS).contains(&batch.runs) || batch.first.checked_add(batch.runs).is_none() {
             return Err(Error::Input(format!(
                 "the number of runs must lie between 1 and {MAX_RUNS}"
             )));
         }
-        let first = self.of_run(batch, batch.first)?;
-        let built = first.build()?;
-        let (samples, sampler, starts) = if batch.redraw {
-            let builder = self.builder()?;
-            watch.begin("simulating", Some(batch.runs));
-            let parts = in_order(batch.runs as usize, |offset| {
-                let index = batch.first + offset as u64;
-                let problem = self.of_run(batch, index)?;
-                let built = builder.on(&problem.graph.network()?)?;
-                watch.advance(1)?;
-                batch.part(&built, index..index + 1, &watch.quiet())
-            })?;
-            let uneven = parts
-                .iter()
-                .find(|part| part.2 != parts[0].2)
-                .map(|_| "uniform on some networks only");
-            let (sampler, starts) = (parts[0].1.clone(), uneven.unwrap_or(parts[0].2));
-            (parts.into_iter().flat_map(|part: Part| part.0).collect(), sampler, starts)
-        } else {
-            batch.part(&built, batch.first..batch.first + batch.runs, watch)?
-        };
-        Ok(self.answer(&built, batch, (samples, sampler, starts), None))
+        let built = Rc::new(self.of_run(batch, batch.first)?.build()?);
+        let pieces = Runs::cut(self, batch, built.clone(), workers.map(Workers::width));
+        let mut parts = Parts::new(pieces, workers);
+        let mut sampled = parts.next(watch)?.expect("a batch has a run");
+        while let Some(later) = parts.next(watch)? {
+            sampled = sampled.then(later);
+        }
+        Ok(self.answer(&built, batch, sampled, None))
     }
 
     /// The first run of a batch, with every step written down.
@@ -188,7 +191,8 @@ impl Problem {
             watch,
             |simulation| {
                 let (run, recording) = simulation.record(batch.first)?;
-                let part = (vec![run], simulation.sampler().to_owned(), simulation.starts());
+                let (sampler, starts) = (simulation.sampler().into(), simulation.starts().into());
+                let part = Sampled { runs: vec![run], sampler, starts };
                 Ok(problem.answer(&built, batch, part, Some(recording)))
             }
         ))
@@ -248,10 +252,9 @@ impl Problem {
         &self,
         built: &Built,
         batch: &Batch,
-        part: Part,
+        Sampled { runs: samples, sampler, starts }: Sampled,
         run: Option<Recording>,
     ) -> Answer<Simulated> {
-        let (samples, sampler, starts) = part;
         let (summary, specification) = (
             Summary::new(&samples),
             with_algorithm!(built, |algorithm| algorithm.specification().clone()),
@@ -281,7 +284,7 @@ impl Problem {
             stable: specification.stable,
             daemon: built.daemon,
             sampler,
-            starts: starts.to_owned(),
+            starts,
             seed: batch.options.seed,
             max_steps: batch.options.max_steps(built.network.nodes()),
             faults: batch.options.faults,

@@ -1,0 +1,256 @@
+//! One check over many networks, and over the ways to give each its root, ids and ports.
+
+mod instances;
+
+use restab_check::{ClaimVerdict, Interval, Options, Report, Warning};
+use restab_core::{Cost, Watch};
+use restab_graph::Landmarks;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::instances::Instances;
+use crate::{
+    Answer, Error, Problem,
+    remote::{Parts, Workers},
+};
+
+/// Which parts of each network to try in every way.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Varied {
+    pub roots: bool,
+    pub ids: bool,
+    pub ports: bool,
+}
+
+/// A verdict is true if it holds on every instance, false if it fails on one, and else `None`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Survey {
+    pub algorithm: String,
+    pub graph: String,
+    pub varied: Varied,
+    /// What the algorithm reads that was not varied.
+    pub reads: Vec<String>,
+    pub holds: Option<bool>,
+    pub converges: Option<bool>,
+    pub closure: Option<bool>,
+    pub invariant: Option<bool>,
+    pub ensures: Option<bool>,
+    pub recurs: Option<bool>,
+    pub exclusion: Option<bool>,
+    pub starvation_free: Option<bool>,
+    /// Those that were checked, and their initial configurations.
+    pub instances: u64,
+    pub configurations: u64,
+    /// Those that `network` or `require` rules out.
+    pub refused: u64,
+    pub too_large: Vec<TooLarge>,
+    /// The smallest instance that fails. None after it is counted.
+    pub failure: Option<Case>,
+    pub cost: Cost,
+    /// Over the instances that were checked. `None` if it is unbounded.
+    pub worst: Option<Interval>,
+    pub worst_instance: Option<Case>,
+    pub sizes: Vec<Size>,
+    /// Each where it has the least slack.
+    pub claims: Vec<Tightest>,
+    /// Those that every instance gave.
+    pub warnings: Vec<Warning>,
+}
+
+/// One instance with its result.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Case {
+    pub command: String,
+    #[serde(flatten)]
+    pub answer: Answer<Report>,
+    #[serde(skip)]
+    pub problem: Option<Problem>,
+}
+
+/// An instance that reached a limit.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TooLarge {
+    pub graph: String,
+    pub cause: String,
+}
+
+/// The instances with one number of nodes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Size {
+    pub nodes: usize,
+    pub instances: u64,
+    pub worst: Option<Interval>,
+    pub graph: String,
+}
+
+/// A claim, on the instance where it has the least slack.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Tightest {
+    #[serde(flatten)]
+    pub verdict: ClaimVerdict,
+    pub graph: String,
+    pub command: String,
+}
+
+impl Problem {
+    /// Checks each network of the graph, smallest first, until one fails.
+    pub fn survey(
+        &self,
+        varied: Varied,
+        options: &Options,
+        watch: &Watch,
+    ) -> Result<Survey, Error> {
+        self.survey_on(None, varied, options, watch)
+    }
+
+    /// Whether it takes a survey to check this, and not just one check.
+    pub fn is_many(&self, varied: Varied) -> bool {
+        self.graph.count() != 1 || varied != Varied::default()
+    }
+
+    /// A [survey](Self::survey), on other machines if there are `workers`.
+    pub fn survey_on(
+        &self,
+        workers: Option<&dyn Workers>,
+        varied: Varied,
+        options: &Options,
+        watch: &Watch,
+    ) -> Result<Survey, Error> {
+        let builder = self.builder()?;
+        let reads = builder.reads();
+        let free = Landmarks {
+            root: reads.root && varied.roots,
+            ids: reads.ids && varied.ids,
+            ports: reads.ports && varied.ports,
+            ..Landmarks::default()
+        };
+        let fixed = Landmarks {
+            root: reads.root && !free.root,
+            ids: reads.ids && !free.ids,
+            ports: reads.ports && !free.ports,
+            ..reads
+        };
+        let mut survey = Survey {
+            algorithm: self.source.name().to_owned(),
+            graph: self.graph.name().to_owned(),
+            varied,
+            reads: crate::problem::assigned(fixed),
+            cost: options.cost,
+            ..Survey::default()
+        };
+        watch.begin("instances checked", None);
+        let networks = self.graph.by_size()?.into_iter().map(|index| {
+            watch.check()?;
+            instances::of(&builder, self.graph.get(index)?, free, fixed)
+        });
+        let pieces = Instances::cut(self, options, networks, workers.map(Workers::width));
+        let mut parts = Parts::new(pieces, workers);
+        while survey.failure.is_none()
+            && let Some(found) = parts.next(watch)?
+        {
+            survey.extend(found.into_survey());
+        }
+        survey.conclude()
+    }
+}
+
+/// Unbounded is the greatest. The interval that reaches highest holds the greater value too.
+fn exceeds(value: &Option<Interval>, other: &Option<Interval>) -> bool {
+    other
+        .as_ref()
+        .is_some_and(|other| value.as_ref().is_none_or(|value| value.ends()[1] > other.ends()[1]))
+}
+
+impl Survey {
+    fn of(case: Case) -> Self {
+        let Answer { setting, result: report } = &case.answer;
+        let counted =
+            Self { instances: 1, configurations: report.configurations, ..Self::default() };
+        if !report.holds() {
+            return Self { failure: Some(case), ..counted };
+        }
+        let (graph, worst) = (|| setting.graph.clone(), || report.worst.clone());
+        let tightest = |verdict: &ClaimVerdict| Tightest {
+            verdict: verdict.clone(),
+            graph: graph(),
+            command: case.command.clone(),
+        };
+        Self {
+            worst: worst(),
+            sizes: vec![Size {
+                nodes: setting.nodes,
+                instances: 1,
+                worst: worst(),
+                graph: graph(),
+            }],
+            claims: report.claims.iter().map(tightest).collect(),
+            warnings: report.warnings.clone(),
+            worst_instance: Some(case),
+            ..counted
+        }
+    }
+
+    /// Adds the instances that come next. Ties go to the earlier, so any grouping gives the same.
+    fn extend(&mut self, later: Self) {
+        self.instances += later.instances;
+        self.configurations += later.configurations;
+        self.refused += later.refused;
+        self.too_large.extend(later.too_large);
+        self.failure = later.failure;
+        for mut size in later.sizes {
+            if let Some(known) = self.sizes.pop_if(|known| known.nodes == size.nodes) {
+                let instances = known.instances + size.instances;
+                size = if exceeds(&size.worst, &known.worst) { size } else { known };
+                size.instances = instances;
+            }
+            self.sizes.push(size);
+        }
+        let least = |claim: &Tightest| Some(claim.verdict.slack.as_ref()?.ends()[0].clone());
+        for (at, claim) in later.claims.into_iter().enumerate() {
+            if self.claims.get(at).is_none_or(|known| least(&claim) < least(known)) {
+                self.claims.splice(at..self.claims.len().min(at + 1), [claim]);
+            }
+        }
+        if later.worst_instance.is_none() {
+            return;
+        }
+        let is_first = self.worst_instance.is_none();
+        if is_first {
+            self.warnings.clone_from(&later.warnings);
+        }
+        self.warnings.retain(|warning| later.warnings.contains(warning));
+        if is_first || exceeds(&later.worst, &self.worst) {
+            (self.worst, self.worst_instance) = (later.worst, later.worst_instance);
+        }
+    }
+
+    fn cases(&mut self) -> impl Iterator<Item = &mut Case> {
+        self.failure.iter_mut().chain(&mut self.worst_instance)
+    }
+
+    fn conclude(mut self) -> Result<Self, Error> {
+        if self.instances == 0 && self.too_large.is_empty() {
+            return Err(Error::Input(format!(
+                "the algorithm refuses every network of {}",
+                self.graph
+            )));
+        }
+        if self.failure.is_some() {
+            (self.worst, self.worst_instance, self.claims, self.warnings) = Default::default();
+        }
+        let complete = self.failure.is_none() && self.too_large.is_empty();
+        if let Some(Case { answer: Answer { result: report, .. }, .. }) =
+            self.failure.as_ref().or(self.worst_instance.as_ref())
+        {
+            let overall = |verdict: Option<bool>| verdict.filter(|&holds| complete || !holds);
+            [self.holds, self.converges, self.closure, self.invariant] =
+                [Some(report.holds()), Some(report.converges), report.closure, report.invariant]
+                    .map(overall);
+            [self.ensures, self.recurs, self.exclusion, self.starvation_free] =
+                [report.ensures, report.recurs, report.exclusion, report.starvation_free]
+                    .map(overall);
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,114 @@
+//! Going through the points of a sweep, here or on other machines.
+
+use std::{
+    collections::VecDeque,
+    sync::mpsc::{self, RecvTimeoutError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use restab_core::{Limit, Watch};
+use serde::{Deserialize, Serialize};
+
+use super::{Job, Row, Store, Task};
+use crate::{
+    Error,
+    remote::{Parts, Piece, Workers},
+};
+
+/// The row of a point, or why it has none.
+type Outcome = Result<Row, Error>;
+
+/// A sweep under way.
+pub struct Sweep<'a> {
+    /// Those still to be given, each with whether the file had it.
+    rest: VecDeque<(&'a Job, bool)>,
+    store: Option<Store>,
+    parts: Parts<'a, Point>,
+}
+
+impl<'a> Sweep<'a> {
+    /// Runs only the jobs that `store` lacks, and adds their rows to it. The timeout is for each.
+    pub fn new(
+        jobs: &'a [Job],
+        store: Option<Store>,
+        timeout: Option<Duration>,
+        workers: Option<&'a dyn Workers>,
+    ) -> Self {
+        let is_stored = |job| store.as_ref().is_some_and(|store| store.get(job).is_some());
+        let rest: VecDeque<_> = jobs.iter().map(|job| (job, is_stored(job))).collect();
+        let missing = rest.clone().into_iter().filter(|(_, is_stored)| !is_stored);
+        let points = missing.map(move |(job, _)| Ok(Point { job: job.clone(), timeout }));
+        Self { rest, store, parts: Parts::new(points, workers) }
+    }
+
+    /// How many of the points to come are in the file already.
+    pub fn stored(&self) -> usize {
+        self.rest.iter().filter(|(_, is_stored)| *is_stored).count()
+    }
+
+    /// The next job with its row, and the error if its `status` is `error`. That does not end the sweep.
+    pub fn next(&mut self, watch: &Watch) -> Result<Option<(&'a Job, Row, Option<Error>)>, Error> {
+        let Some((job, is_stored)) = self.rest.pop_front() else { return Ok(None) };
+        if let Some(row) = self.store.as_ref().filter(|_| is_stored).and_then(|it| it.get(job)) {
+            return Ok(Some((job, row.clone(), None)));
+        }
+        let keep = |outcome: &Outcome| match (&mut self.store, outcome) {
+            (Some(store), Ok(row)) => store.add(row),
+            _ => Ok(()),
+        };
+        Ok(self.parts.next_with(watch, keep)?.map(|outcome| match outcome {
+            Ok(row) => (job, row, None),
+            Err(error) => {
+                let row = job.unfinished(&error);
+                let error = (row["status"] == "error").then_some(error);
+                (job, row, error)
+            }
+        }))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Point {
+    job: Job,
+    timeout: Option<Duration>,
+}
+
+impl Piece for Point {
+    const KIND: &'static str = "point";
+    type Part = Outcome;
+
+    fn run(&self, watch: &Watch) -> Result<Outcome, Error> {
+        let outcome = match self.timeout {
+            Some(timeout) => within(timeout, watch, |watch| self.job.run(watch)),
+            None => self.job.run(watch),
+        };
+        if let (Err(Error::Limit(Limit::Stopped)), timeout) = (&outcome, self.timeout) {
+            watch.check()?;
+            return Ok(Err(Error::timed_out(timeout.unwrap_or_default())));
+        }
+        Ok(outcome)
+    }
+
+    fn memory(&mut self) -> Option<&mut Option<u64>> {
+        if let Task::Check(options) = &mut self.job.task { Some(&mut options.memory) } else { None }
+    }
+}
+
+/// Stops `work` after this time or with `watch`, whichever is first.
+fn within<T>(time: Duration, watch: &Watch, work: impl FnOnce(&Watch) -> T) -> T {
+    const TICK: Duration = Duration::from_millis(20);
+    let (own, start) = (&watch.apart(), Instant::now());
+    let (running, finished) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            while finished.recv_timeout(TICK.min(time)) == Err(RecvTimeoutError::Timeout) {
+                if start.elapsed() >= time || watch.check().is_err() {
+                    return own.stop();
+                }
+            }
+        });
+        let _running = running;
+        work(own)
+    })
+}
