@@ -10,6 +10,7 @@ import checking
 import exporting
 import loading
 import locking
+import overhead
 import simulating
 
 BENCHMARKS = {
@@ -18,6 +19,7 @@ BENCHMARKS = {
     "export": exporting.run,
     "load": loading.run,
     "lock": locking.run,
+    "python": overhead.run,
     "symmetry": anonymous.symmetry,
     "universal": anonymous.universal,
 }

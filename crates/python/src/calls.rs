@@ -1,0 +1,200 @@
+//! One function for each call of the package. Each reads its arguments, and then lets go of the GIL.
+
+use std::{path::PathBuf, time::Duration};
+
+use pyo3::{prelude::*, types::PyDict};
+use restab::{
+    Batch, Daemon, Error, Graph, Scope, Symmetries,
+    cli::values::{count, duration, fresh_seed, start},
+    in_order, remote,
+    sweep::{self as sweeps, Job, Store, Sweep, Task},
+};
+
+use crate::{
+    InputError,
+    arguments::{Arguments, parsed},
+    caller::{Caller, Context},
+    exception,
+    inputs::{Algorithm, Network, Site, Subject},
+    outcome::{Found, Outcome},
+};
+
+#[pyfunction]
+pub fn check(algorithm: Algorithm, graph: Network, options: Bound<PyDict>) -> PyResult<Outcome> {
+    let (py, arguments) = (options.py(), Arguments::new(options));
+    let (subject, mut scope) = (Subject::new(algorithm, graph, &arguments)?, arguments.lemma()?);
+    if let Some(time) = arguments.parsed("search", duration)? {
+        return search(subject, scope, time, &arguments);
+    }
+    scope.init = arguments.parsed("init", start)?;
+    if scope.init.is_some() && scope.from.is_some() {
+        return Err(InputError::new_err(
+            "`init` is the only start, so it does not go with `from_`",
+        ));
+    }
+    let (options, caller) = (arguments.options()?, arguments.sharing_caller()?);
+    arguments.finish("an exhaustive check")?;
+    caller.run(py, move |context| {
+        let (workers, watch) = (context.workers(), &context.watch);
+        let (varied, mut problem) = (subject.site.landmarks.varied(), subject.open()?);
+        context.notify(problem.graph.remarks(scope.init.as_deref()));
+        problem.scope = scope;
+        if problem.is_many(varied) {
+            let survey = problem.survey_on(workers, varied, &options, watch)?;
+            context.notify(&survey.warnings);
+            return Ok(Found::Survey(problem, survey.into()).into());
+        }
+        let answer = problem.check_on(workers, &options, watch)?;
+        context.notify(&answer.result.warnings);
+        Ok(Found::Check(problem, answer.into()).into())
+    })
+}
+
+fn search(
+    subject: Subject,
+    scope: Scope,
+    time: Duration,
+    arguments: &Arguments,
+) -> PyResult<Outcome> {
+    subject.site.landmarks.refuse_all().map_err(exception)?;
+    let seed = arguments.parsed("seed", str::parse)?.unwrap_or_else(fresh_seed);
+    let caller = arguments.caller()?;
+    arguments.finish("a search")?;
+    caller.run(arguments.py(), move |context| {
+        let mut problem = subject.open()?;
+        context.notify(problem.graph.remarks(None));
+        problem.scope = scope;
+        let answer = problem.search(time, seed, &context.watch)?;
+        Ok(Found::Search(problem, answer.into()).into())
+    })
+}
+
+#[pyfunction]
+pub fn simulate(algorithm: Algorithm, graph: Network, options: Bound<PyDict>) -> PyResult<Outcome> {
+    let (py, arguments) = (options.py(), Arguments::new(options));
+    let subject = Subject::new(algorithm, graph, &arguments)?;
+    subject.site.landmarks.refuse_all().map_err(exception)?;
+    let (run, seed) = (arguments.parsed("run", str::parse)?, arguments.parsed("seed", str::parse)?);
+    let (runs, caller) = match (run, seed) {
+        (None, _) => (arguments.parsed("runs", count)?, arguments.sharing_caller()?),
+        (Some(_), Some(_)) => (Some(1), arguments.caller()?),
+        (Some(_), None) => return Err(InputError::new_err("`run` needs the `seed` of its batch")),
+    };
+    let (runs, seed) = (runs.unwrap_or(Batch::USUAL_RUNS), seed.unwrap_or_else(fresh_seed));
+    let mut batch = arguments.batch(runs, seed)?;
+    batch.first = run.unwrap_or(0);
+    arguments.finish(if run.is_some() { "a single run" } else { "a simulation" })?;
+    caller.run(py, move |context| {
+        let problem = subject.open()?;
+        context.notify(problem.graph.remarks(batch.init.as_deref()));
+        let answer = match run {
+            Some(_) => problem.record(&batch, &context.watch)?,
+            None => problem.simulate_on(context.workers(), &batch, &context.watch)?,
+        };
+        Ok(Found::Simulation(problem, batch.into(), answer.into()).into())
+    })
+}
+
+#[pyfunction]
+pub fn sweep(
+    task: &str,
+    algorithms: Vec<Algorithm>,
+    graphs: Vec<Network>,
+    options: Bound<PyDict>,
+) -> PyResult<Outcome> {
+    let (py, arguments, call) = (options.py(), Arguments::new(options), format!("a {task} sweep"));
+    let (task, scope) = match task {
+        "check" => (Task::Check(arguments.options()?), arguments.lemma()?),
+        "simulate" => {
+            let runs = arguments.parsed("runs", count)?.unwrap_or(Batch::USUAL_RUNS);
+            let seed = arguments.parsed("seed", str::parse)?.unwrap_or(0);
+            (Task::Simulate(arguments.batch(runs, seed)?), Scope::default())
+        }
+        _ => return Err(InputError::new_err(format!("sweep `check` or `simulate`, not `{task}`"))),
+    };
+    let daemons: Vec<String> = arguments.get("daemon")?.unwrap_or_default();
+    let daemons = daemons.iter().flat_map(|list| list.split(','));
+    let daemons: Vec<Daemon> =
+        daemons.map(|name| parsed("daemon", name, str::parse)).collect::<PyResult<_>>()?;
+    let parameters: Vec<(String, String)> = arguments.get("params")?.unwrap_or_default();
+    let (out, append) = (arguments.get::<PathBuf>("out")?, arguments.flag("append")?);
+    let (disconnected, mut caller) = (arguments.disconnected()?, arguments.sharing_caller()?);
+    let timeout = caller.timeout.take();
+    arguments.finish(&call)?;
+    caller.run(py, move |context| {
+        let open =
+            |(algorithm, number): (Algorithm, _)| algorithm.open(&format!("algorithm{number}"));
+        let sources: Vec<_> =
+            algorithms.into_iter().zip(1..).map(open).collect::<Result<_, _>>()?;
+        let graphs = graphs.into_iter().map(|graph| graph.expand(disconnected));
+        let graphs = graphs.collect::<Result<Vec<_>, _>>()?.concat();
+        context.notify(graphs.iter().flat_map(|graph| graph.remarks(task.init())));
+        let jobs = task.at(sweeps::points(&sources, &graphs, &daemons, &parameters)?, &scope);
+        let store = out.map(|path| Store::open(&path, &jobs, append)).transpose()?;
+        let rows = rows(Sweep::new(&jobs, store, timeout, context.workers()), context)?;
+        let status = sweeps::status(rows.iter())?;
+        Ok(Found::Sweep(jobs, rows, status).into())
+    })
+}
+
+fn rows(mut sweep: Sweep, context: &Context) -> Result<Vec<sweeps::Row>, Error> {
+    let mut rows = Vec::new();
+    while let Some((job, row, error)) = sweep.next(&context.watch)? {
+        let Job { problem, .. } = job;
+        context.notify(
+            error.map(|it| format!("{} on {}: {it}", problem.source.name(), problem.graph)),
+        );
+        rows.push(row);
+    }
+    Ok(rows)
+}
+
+#[pyfunction]
+pub fn symmetry(graph: Network, options: Bound<PyDict>) -> PyResult<Outcome> {
+    on_symmetry(graph, options, |graph, budget, context| match graph.count() {
+        1 => symmetry_of(graph, budget, context),
+        count => Err(Error::Input(format!(
+            "{graph} is {count} graphs; `restab.symmetries` takes them all"
+        ))),
+    })
+}
+
+#[pyfunction]
+pub fn symmetries(graph: Network, options: Bound<PyDict>) -> PyResult<Vec<Outcome>> {
+    on_symmetry(graph, options, |graphs, budget, context| {
+        in_order(graphs.count(), |index| symmetry_of(graphs.get(index)?, budget, context))
+    })
+}
+
+fn on_symmetry<T: Send + 'static>(
+    graph: Network,
+    options: Bound<PyDict>,
+    work: fn(Graph, Duration, &Context) -> Result<T, Error>,
+) -> PyResult<T> {
+    let (py, arguments) = (options.py(), Arguments::new(options));
+    let (site, caller) = (Site::new(graph, &arguments)?, arguments.caller()?);
+    site.landmarks.refuse_all().map_err(exception)?;
+    let budget = arguments.parsed("budget", duration)?.unwrap_or(Symmetries::USUAL_BUDGET);
+    arguments.finish("symmetry")?;
+    caller.run(py, move |context| work(site.open()?, budget, context))
+}
+
+fn symmetry_of(graph: Graph, budget: Duration, context: &Context) -> Result<Outcome, Error> {
+    context.watch.check()?;
+    context.notify(graph.notices().iter().map(|notice| format!("{graph}: {notice}")));
+    let found = graph.symmetry(budget, &context.watch)?;
+    Ok(Found::Symmetry(graph, found.into()).into())
+}
+
+/// Does a piece on a worker.
+#[pyfunction]
+pub fn work(
+    piece: Vec<u8>,
+    threads: usize,
+    memory: Option<u64>,
+    poll: Bound<PyAny>,
+) -> PyResult<Vec<u8>> {
+    let (py, threads) = (poll.py(), Some(threads));
+    let caller = Caller { threads, poll: Some(poll), ..Caller::default() };
+    caller.run(py, move |context| remote::work(&piece, memory, &context.watch))
+}

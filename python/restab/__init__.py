@@ -1,0 +1,90 @@
+"""A workbench for self-stabilizing and randomized distributed algorithms.
+
+>>> import restab
+>>> restab.check("herman", "ring:7", exact=True).worst.exact
+Fraction(48, 7)
+"""
+
+from restab._calls import algorithms, check, simulate, sweep, symmetries, symmetry
+from restab._check import (
+    Boundedness,
+    Case,
+    Check,
+    ClaimVerdict,
+    Interval,
+    LocalConvergence,
+    LongestRun,
+    MeanService,
+    Search,
+    Size,
+    Survey,
+    Tightest,
+    TooLarge,
+    Vacuity,
+    Varied,
+)
+from restab._errors import Error, InputError, LimitError, Notice, SourceError
+from restab._inputs import Source
+from restab._native import VERSION as __version__
+from restab._result import Result
+from restab._simulation import (
+    ClaimEstimate,
+    Estimate,
+    Histogram,
+    Recording,
+    Samples,
+    Service,
+    Simulation,
+)
+from restab._sweep import Fit, Sweep
+from restab._symmetry import Bounds, Symmetricity, Symmetry, Witness
+from restab._traces import Counterexample, Decision, Move, Trace
+
+__all__ = [
+    "Boundedness",
+    "Bounds",
+    "Case",
+    "Check",
+    "ClaimEstimate",
+    "ClaimVerdict",
+    "Counterexample",
+    "Decision",
+    "Error",
+    "Estimate",
+    "Fit",
+    "Histogram",
+    "InputError",
+    "Interval",
+    "LimitError",
+    "LocalConvergence",
+    "LongestRun",
+    "MeanService",
+    "Move",
+    "Notice",
+    "Recording",
+    "Result",
+    "Samples",
+    "Search",
+    "Service",
+    "Simulation",
+    "Size",
+    "Source",
+    "SourceError",
+    "Survey",
+    "Sweep",
+    "Symmetricity",
+    "Symmetry",
+    "Tightest",
+    "TooLarge",
+    "Trace",
+    "Vacuity",
+    "Varied",
+    "Witness",
+    "__version__",
+    "algorithms",
+    "check",
+    "simulate",
+    "sweep",
+    "symmetries",
+    "symmetry",
+]

@@ -1,0 +1,250 @@
+"""The calls. Each option means what the command's option of the same name does."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from contextlib import closing
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
+
+from restab import _inputs, _native
+from restab._check import Check, Search, Survey
+from restab._inputs import Algorithm, Graph, NetworkX, Parameter, Path, Start, Time
+from restab._result import build
+from restab._simulation import Simulation
+from restab._sweep import Sweep
+from restab._symmetry import Symmetry
+
+if TYPE_CHECKING:
+    from distributed import Client
+    from typing_extensions import Unpack
+
+
+class Options(TypedDict, total=False):
+    largest_component: bool
+    timeout: Time | None
+    threads: int | None
+
+
+class Landmarks(Options, total=False):
+    root: Hashable | None
+    ids: Iterable[int] | Literal["all"] | None
+    ports: Iterable[Iterable[int]] | Literal["all"] | None
+
+
+class Subject(Landmarks, total=False):
+    daemon: str | None
+    params: Mapping[str, Parameter] | None
+
+
+class Grid(Options, total=False):
+    daemon: str | Iterable[str] | None
+    params: Mapping[str, Parameter | Iterable[Parameter]] | None
+    out: Path | None
+    append: bool
+
+
+class Lemma(TypedDict, total=False):
+    from_: str | None
+    to: str | None
+
+
+class Checking(Lemma, total=False):
+    cost: Literal["steps", "moves", "rounds"]
+    exact: bool
+    best: bool
+    within: int | None
+    mean_service: bool
+    boundedness: bool
+    no_symmetry: bool
+    memory: int | str | None
+
+
+class Simulating(TypedDict, total=False):
+    runs: int | None
+    seed: int | None
+    max_steps: int | None
+    init: Start | None
+    faults: int | None
+    service: int | None
+    redraw: bool
+
+
+class CheckOptions(Subject, Checking, total=False):
+    init: Start | None
+
+
+class SearchOptions(Subject, Lemma, total=False):
+    seed: int | None
+
+
+class SimulateOptions(Subject, Simulating, total=False):
+    run: int | None
+
+
+class SymmetryOptions(Landmarks, total=False):
+    budget: Time | None
+
+
+class CheckSweepOptions(Grid, Checking):
+    pass
+
+
+class SimulateSweepOptions(Grid, Simulating):
+    pass
+
+
+_KINDS = {kind.__name__: kind for kind in (Check, Search, Simulation, Survey, Sweep, Symmetry)}
+
+
+def algorithms() -> dict[str, str]:
+    """Return the source of each built-in algorithm, by its name."""
+    return dict(_native.algorithms())
+
+
+@overload
+def check(
+    algorithm: Algorithm,
+    graph: Graph | Iterable[NetworkX],
+    *,
+    client: Client | None = None,
+    **options: Unpack[CheckOptions],
+) -> Check | Survey: ...
+@overload
+def check(
+    algorithm: Algorithm, graph: Graph, *, search: Time, **options: Unpack[SearchOptions]
+) -> Search: ...
+def check(
+    algorithm: Algorithm,
+    graph: Graph | Iterable[NetworkX],
+    *,
+    client: Client | None = None,
+    **options: Any,
+) -> Check | Survey | Search:
+    """Prove or refute convergence, closure and invariants, and bound the worst expected cost.
+
+    The algorithm is a built-in name, a path or source text. The graph is a family such as
+    "ring:5", a file or a networkx graph. The result is a `Check`. For many graphs, as in
+    "connected:2..6", or with "all" roots, ids or ports, it is a `Survey`. With `search`, nothing
+    is enumerated, and it is a `Search`.
+
+    Options:
+        daemon, params: as in `daemon="central", params={"k": 3}`.
+        root, ids, ports, largest_component: how to take the network.
+        from_, to, init: predicates for the starts and the goal, or the only start.
+        cost: "steps", "moves" or "rounds".
+        exact: give each figure as a `Fraction` too.
+        best, within, mean_service, boundedness: more analyses.
+        no_symmetry: explore every configuration, rather than one of each orbit.
+        search, seed: hunt this long for a failure or a long run.
+        memory, timeout: raise `LimitError` beyond these, such as "8GiB" and 90.
+        threads, client: how many cores to use, or a Dask cluster.
+    """
+    inputs = _inputs.algorithm(algorithm), _inputs.graph(graph)
+    result: Check | Survey | Search = _call("check", inputs, _inputs.options(options), client)
+    return result
+
+
+def simulate(
+    algorithm: Algorithm,
+    graph: Graph,
+    *,
+    client: Client | None = None,
+    **options: Unpack[SimulateOptions],
+) -> Simulation:
+    """Sample runs, on networks of any size. The algorithm and the graph are as for `check`.
+
+    Options:
+        daemon, params, root, ids, ports, largest_component: as for `check`.
+        runs, seed: by default, 100 runs from a fresh seed.
+        run: make only the run with this number, and record its steps.
+        max_steps: cut a run off after so many.
+        init: the start, as in `{"x": [0, 1, 0]}`.
+        faults: once a run has converged, corrupt so many processes and measure the recovery.
+        service: go on for so many steps, and measure the waits between turns.
+        redraw: draw a random network anew for each run.
+        timeout, threads, client: as for `check`.
+    """
+    inputs = _inputs.algorithm(algorithm), _inputs.graph(graph)
+    result: Simulation = _call("simulate", inputs, _inputs.options(dict(options)), client)
+    return result
+
+
+@overload
+def sweep(
+    task: Literal["check"],
+    algorithms: Algorithm | Iterable[Algorithm],
+    graphs: Graph | Iterable[Graph],
+    *,
+    client: Client | None = None,
+    **options: Unpack[CheckSweepOptions],
+) -> Sweep: ...
+@overload
+def sweep(
+    task: Literal["simulate"],
+    algorithms: Algorithm | Iterable[Algorithm],
+    graphs: Graph | Iterable[Graph],
+    *,
+    client: Client | None = None,
+    **options: Unpack[SimulateSweepOptions],
+) -> Sweep: ...
+def sweep(
+    task: Literal["check", "simulate"],
+    algorithms: Algorithm | Iterable[Algorithm],
+    graphs: Graph | Iterable[Graph],
+    *,
+    client: Client | None = None,
+    **options: Any,
+) -> Sweep:
+    """Check or simulate every combination of algorithms, graphs, daemons and parameters.
+
+    A family may have lists and ranges, as in "ring:3..15+2". A point without an answer is a row
+    with its `status` and `cause`. `to_pandas()` makes a DataFrame of the result.
+
+    Options, besides the analyses of `check` or the settings of `simulate`:
+        daemon, params: one value or many, as in `params={"k": range(2, 6)}`.
+        out: add each row to this CSV or JSON lines file, and skip the points that it has.
+        append: allow that file to hold results of other sweeps.
+        timeout: for each point.
+        threads, client: how many cores to use, or a Dask cluster.
+    """
+    inputs = _inputs.each(algorithms, _inputs.algorithm), _inputs.each(graphs, _inputs.graph)
+    result: Sweep = _call("sweep", (task, *inputs), _inputs.options(options, is_sweep=True), client)
+    return result
+
+
+def symmetry(graph: Graph, **options: Unpack[SymmetryOptions]) -> Symmetry:
+    """Say whether election and mutual exclusion are solvable on an anonymous network.
+
+    Options:
+        budget: search this long, by default 10 seconds, and then give bounds.
+        root, ids, ports, largest_component, timeout, threads: as for `check`.
+    """
+    result: Symmetry = _call("symmetry", (_inputs.graph(graph),), _inputs.options(dict(options)))
+    return result
+
+
+def symmetries(
+    graphs: Graph | Iterable[NetworkX], **options: Unpack[SymmetryOptions]
+) -> list[Symmetry]:
+    """Return the `symmetry` of each of many networks, such as "connected:2..6"."""
+    given = _inputs.options(dict(options))
+    results: list[Symmetry] = _call("symmetries", (_inputs.graph(graphs),), given)
+    return results
+
+
+def _call(
+    name: str, inputs: tuple[Any, ...], options: dict[str, Any], client: Client | None = None
+) -> Any:
+    call = getattr(_native, name)
+    if client is None:
+        found = call(*inputs, dict(options))
+    else:
+        from restab._dask import Workers
+
+        with closing(Workers(client, options.get("threads"))) as workers:
+            found = call(*inputs, options | {"client": workers})
+    if isinstance(found, list):
+        code = _inputs.code(name, inputs, options)
+        return [build(Symmetry, each, f"{code}[{at}]") for at, each in enumerate(found)]
+    seed = {} if found.seed is None else {"seed": found.seed}
+    return build(_KINDS[found.kind], found, _inputs.code(name, inputs, options | seed))

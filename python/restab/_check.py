@@ -1,0 +1,198 @@
+"""The three kinds of result of a check. A verdict is `None` where nothing was declared for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from restab._result import Result, Setting
+from restab._traces import Configuration, Counterexample, Trace
+
+
+@dataclass(frozen=True)
+class Interval:
+    """Proved bounds on a value, and with `exact=True` the value itself."""
+
+    lower: float
+    upper: float
+    exact: Fraction | None
+
+
+@dataclass(frozen=True)
+class ClaimVerdict:
+    """The slack is the bound less the worst cost. Both are `None` if the cost is unbounded."""
+
+    claim: str
+    holds: bool
+    bound: Interval
+    worst: Interval | None
+    slack: Interval | None
+
+
+@dataclass(frozen=True)
+class MeanService:
+    least: Interval
+    greatest: Interval
+
+
+@dataclass(frozen=True)
+class LocalConvergence:
+    least_steps: int | None
+    #: For 0 steps, 1 step and so on, the least probability of having reached the target.
+    probabilities: tuple[Interval, ...]
+
+
+@dataclass(frozen=True)
+class Boundedness:
+    while_idle: int | None
+    while_enabled: int | None
+
+
+@dataclass(frozen=True)
+class Vacuity:
+    """A sign that a verdict says less than it seems to."""
+
+    kind: str
+    rule: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Setting):
+    target: str
+    #: The initial ones, before any reduction.
+    configurations: int
+    from_anywhere: bool
+    converges: bool
+    certain: bool
+    deadlock: bool
+    closure: bool | None
+    invariant: bool | None
+    ensures: bool | None
+    recurs: bool | None
+    claims: tuple[ClaimVerdict, ...]
+    potential: bool | None
+    exclusion: bool | None
+    starvation_free: bool | None
+    self_stabilizing: bool
+    #: The unit of `worst`, `mean` and `best`, each of which is `None` if it is unbounded.
+    cost: str
+    worst: Interval | None
+    variables: tuple[str, ...]
+    worst_start: Configuration | None
+    mean: Interval | None
+    best: Interval | None
+    best_start: Configuration | None
+    best_mean: Interval | None
+    service_steps: int | None
+    mean_service: MeanService | None
+    local_convergence: LocalConvergence | None
+    boundedness: Boundedness | None
+    local_states: int | None
+    bits_per_process: int | None
+    warnings: tuple[Vacuity, ...]
+    counterexamples: tuple[Counterexample, ...]
+    states: int
+    symmetries: int
+
+
+@dataclass(frozen=True, repr=False)
+class Check(Report, Result):
+    """The exact analysis of one algorithm on one network."""
+
+    #: Whether every verdict is true.
+    holds: bool
+
+
+@dataclass(frozen=True)
+class Case(Report):
+    """One instance of a survey, with the command that checks it alone."""
+
+    command: str
+
+
+@dataclass(frozen=True)
+class Varied:
+    roots: bool
+    ids: bool
+    ports: bool
+
+
+@dataclass(frozen=True)
+class TooLarge:
+    graph: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Size:
+    """The instances with one number of nodes, and the worst of them."""
+
+    nodes: int
+    instances: int
+    worst: Interval | None
+    graph: str
+
+
+@dataclass(frozen=True)
+class Tightest(ClaimVerdict):
+    """A claim, where it has the least slack."""
+
+    graph: str
+    command: str
+
+
+@dataclass(frozen=True, repr=False)
+class Survey(Result):
+    """A check over many networks, roots, ids or ports.
+
+    A verdict is true if it holds on every instance, false if it fails on one, and else `None`.
+    """
+
+    algorithm: str
+    graph: str
+    varied: Varied
+    reads: tuple[str, ...]
+    holds: bool | None
+    converges: bool | None
+    closure: bool | None
+    invariant: bool | None
+    ensures: bool | None
+    recurs: bool | None
+    exclusion: bool | None
+    starvation_free: bool | None
+    instances: int
+    configurations: int
+    refused: int
+    too_large: tuple[TooLarge, ...]
+    #: The smallest instance that fails. None after it is counted.
+    failure: Case | None
+    cost: str
+    worst: Interval | None
+    worst_instance: Case | None
+    sizes: tuple[Size, ...]
+    claims: tuple[Tightest, ...]
+    warnings: tuple[Vacuity, ...]
+
+
+@dataclass(frozen=True)
+class LongestRun:
+    steps: int
+    #: No coin was tossed, so the worst expected steps are at least as many.
+    sure: bool
+    trace: Trace
+
+
+@dataclass(frozen=True, repr=False)
+class Search(Setting, Result):
+    """What a hunt for bad runs found. A verdict is false or `None`, and never true."""
+
+    seed: int
+    runs_tried: int
+    holds: bool | None
+    converges: bool | None
+    closure: bool | None
+    invariant: bool | None
+    ensures: bool | None
+    recurs: bool | None
+    counterexamples: tuple[Counterexample, ...]
+    longest_run: LongestRun

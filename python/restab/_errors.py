@@ -1,0 +1,21 @@
+"""Why there is no answer. A false verdict is an answer, and raises nothing."""
+
+
+class Error(Exception):
+    """The base of restab's exceptions. The message is the one that the command prints."""
+
+
+class InputError(Error, ValueError):
+    """Bad input, for which the command exits with status 2."""
+
+
+class SourceError(InputError):
+    """Something is wrong with the algorithm's text or with what it did, or it refuses the input."""
+
+
+class LimitError(Error):
+    """A limit of size, memory or time was reached. This is never a verdict."""
+
+
+class Notice(UserWarning):
+    """What the command would print as a note or a warning."""
