@@ -1,7 +1,7 @@
 //! The pages of a check, and of one over many networks.
 
 use restab_check::{Options, Report, Warning, Witness};
-use restab_core::{Daemon, Limit, Watch};
+use restab_core::{Limit, Watch};
 
 use super::{
     Page,
@@ -10,12 +10,15 @@ use super::{
     runs::Stage,
 };
 use crate::{
-    Answer, Batch, Case, Error, Problem, Survey,
+    Answer, Case, Error, Problem, Survey,
     text::{self, Block, STRONG, styled},
 };
 
 /// Up to so many states, the check is made again for the sake of its worst-case daemon.
-const MOST_STATES: usize = 200_000;
+const MOST_STATES: usize = 5_000_000;
+
+/// With coins, that daemon may need a decision for each configuration, whatever the symmetry.
+const MOST_DECISIONS: usize = 200_000;
 
 /// Of the curve of the probability to have converged.
 const MOST_POINTS: usize = 500;
@@ -70,14 +73,15 @@ fn instance(
     if let Some(problem) = problem {
         let stage = Stage::new(problem, watch)?;
         stage.counterexamples(body, &report.counterexamples)?;
-        if let Some(start) = report.worst_start.as_ref().filter(|_| report.holds()) {
-            let mut batch = Batch::new(1, 0);
-            batch.init = Some(text::run::configuration(&report.variables, start));
-            batch.witness = witness(problem, report, watch)?;
-            batch
-                .init
-                .take_if(|_| batch.witness.as_ref().is_some_and(|witness| witness.start != *start));
-            stage.worst(body, batch)?;
+        match &report.worst_start {
+            _ if !report.holds() => {}
+            Some(start) => {
+                stage.worst(body, &report.variables, start, witness(problem, report, watch)?)?
+            }
+            None => {
+                body.section("A sampled run");
+                stage.example(body, problem.scope.init.clone(), None)?;
+            }
         }
     } else {
         let story = |found| text::counterexample::story(&answer.setting.names, found).sentence;
@@ -97,10 +101,11 @@ fn instance(
 
 /// The worst-case daemon, where one is to be had cheaply.
 fn witness(problem: &Problem, report: &Report, watch: &Watch) -> Result<Option<Witness>, Error> {
-    let has_choices = !report.daemon.is_random() && report.daemon != Daemon::Synchronous;
-    if report.witness.is_some()
-        || report.states > if has_choices { MOST_STATES } else { MOST_STATES / 100 }
-    {
+    let cheap = match report.certain {
+        true => report.states <= MOST_STATES,
+        false => report.states.saturating_mul(report.symmetries) <= MOST_DECISIONS,
+    };
+    if report.witness.is_some() || report.daemon.is_random() || !cheap {
         return Ok(report.witness.clone());
     }
     let mut options = Options::default();

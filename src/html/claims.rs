@@ -5,6 +5,7 @@ use super::{
     markup::{Markup, Outcome},
 };
 use crate::{
+    Source,
     papers::{Claim, Paper, Verdict},
     text::{self, Block, counted},
 };
@@ -21,11 +22,13 @@ impl Page {
             count(Verdict::Holds),
             count(Verdict::Fails),
         ))]);
-        body.paragraph(&format!(
-            "A verdict is for the sizes covered. Those cannot settle an order of growth: they support {} of such claims, and put {} in doubt.",
-            count(Verdict::Supported),
-            count(Verdict::Doubtful),
-        ));
+        body.paragraph("A verdict is for the sizes covered.");
+        let [supported, doubtful] = [Verdict::Supported, Verdict::Doubtful].map(count);
+        if supported + doubtful > 0 {
+            body.paragraph(&format!(
+                "The others are orders of growth, which no sizes can settle: {supported} supported, and {doubtful} doubtful."
+            ));
+        }
         for (paper, claims) in papers {
             body.section(paper.title());
             let row = |Claim { claim, says, computed, sizes, verdict }: &Claim| {
@@ -39,16 +42,7 @@ impl Page {
                 &Vec::from_iter(claims.iter().map(row)),
             );
         }
-        let names = papers.iter().flat_map(|paper| algorithms(paper.0));
-        Self::new(body, names.filter_map(|name| crate::Source::find(name).ok()))
-    }
-}
-
-/// The built-in algorithms that a paper presents.
-fn algorithms(paper: Paper) -> &'static [&'static str] {
-    match paper {
-        Paper::Dining => &["dining", "dining-original"],
-        Paper::TokenRing => &["token-mutex-weak", "token-mutex-sync", "token-mutex"],
-        Paper::Anonymous => &["universal-mutex"],
+        let names = papers.iter().flat_map(|paper| paper.0.algorithms());
+        Self::new(body, names.filter_map(|name| Source::find(name).ok()))
     }
 }

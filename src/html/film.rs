@@ -8,7 +8,8 @@ use std::{
 };
 
 use restab_core::{
-    Algorithm, Daemon, Domain, Finite, Plain, Replay, Status, Trace, Value, Watch, in_order, text,
+    Algorithm, Daemon, Domain, Finite, Move, Plain, Replay, Status, Trace, Value, Watch, in_order,
+    text,
 };
 use restab_sim::{Cost, Moment, Simulation};
 use serde::{Serialize, Serializer};
@@ -23,7 +24,7 @@ use crate::{
 /// What one reel may have: frames, states that are drawn, and states that are counted.
 const MOST_FRAMES: usize = 1000;
 const MOST_DRAWN: usize = 100_000;
-const MOST_COUNTED: usize = 30_000_000;
+const MOST_COUNTED: usize = 60_000_000;
 const LEAST_FRAMES: usize = 20;
 
 /// Of the two reels with the ends of a long run.
@@ -37,6 +38,8 @@ const MOST_CHARACTERS: usize = 120;
 pub(super) struct Film {
     /// The part of the network around the first process that is enabled at the start.
     drawing: Option<Drawing>,
+    /// Of each process that is drawn, whether it is the root and which id it has.
+    landmarks: Vec<String>,
     variables: Vec<String>,
     /// Whether each variable points at a neighbor.
     pointers: Vec<bool>,
@@ -133,28 +136,32 @@ impl Film {
         let mut film = Self::new(algorithm, trace.steps.len() as u64);
         let (wanted, mut replay) = (film.steps(), Replay::new(algorithm, daemon, trace)?);
         let mut cost = Cost::default();
-        for moves in [&Vec::new()].into_iter().chain(&trace.steps) {
+        for (step, made) in (0..).zip([&Vec::new()].into_iter().chain(&trace.steps)) {
             watch.check()?;
-            let (mut movers, mut actions) = (Vec::new(), Vec::new());
-            if !film.frames.is_empty() {
-                cost.steps += 1;
-                for made in moves.iter().filter(|_| wanted.contains(&cost.steps)) {
-                    actions.push(algorithm.action_named(
-                        replay.configuration(),
-                        made.process,
-                        &made.rule,
-                    )?);
-                    movers.push(made.process as u32);
-                }
-                replay.step(moves)?;
-                (cost.moves, cost.rounds) =
-                    (cost.moves + moves.len() as u64, replay.rounds() as u64);
+            let action = |Move { process: p, rule, .. }: &Move| {
+                Ok::<_, Error>((*p, algorithm.action_named(replay.configuration(), *p, rule)?))
+            };
+            let named = || made.iter().map(action).collect::<Result<Vec<_>, _>>();
+            let moves = wanted.contains(&step).then(named).transpose()?;
+            if step > 0 {
+                replay.step(made)?;
+                let moves = cost.moves + made.len() as u64;
+                cost = Cost { steps: step, moves, rounds: replay.rounds() as u64 };
             }
-            if wanted.contains(&cost.steps) {
-                let (configuration, movers, actions) = (replay.configuration(), &movers, &actions);
+            if let Some(moves) = &moves {
+                let (configuration, movers, followed) =
+                    (replay.configuration(), moves.len(), &mut Vec::new());
                 let at_target =
                     algorithm.holds(&algorithm.specification().target, configuration).ok();
-                film.shoot(Moment { algorithm, configuration, cost, at_target, movers, actions });
+                film.shoot(Moment {
+                    algorithm,
+                    configuration,
+                    cost,
+                    at_target,
+                    movers,
+                    moves,
+                    followed,
+                });
             }
         }
         Ok(film)
@@ -175,32 +182,33 @@ impl Film {
         Some(film.take()).filter(|film| film.frames.len() == wanted).ok_or_else(other)
     }
 
-    pub fn with_pointers(self, built: &Built) -> Self {
-        let (Form::Rules(instance), Some(drawing)) = (&built.form, &self.drawing) else {
-            return self;
-        };
-        let mut pointers = vec![false; self.variables.len()];
-        for node in &drawing.nodes {
-            for (points, domain) in pointers.iter_mut().zip(instance.roomy().domains(node.process))
-            {
+    /// Adds what only the built algorithm knows: the pointers, and the root and ids if it reads them.
+    pub fn annotated(mut self, Built { network, reads, form, .. }: &Built) -> Self {
+        self.pointers = vec![false; self.variables.len()];
+        for p in self.drawing.iter().flat_map(|drawing| &drawing.nodes).map(|node| node.process) {
+            let root = (reads.root && p == network.root()).then(|| "root".to_owned());
+            let id = reads.ids.then(|| format!("id {}", network.id(p)));
+            self.landmarks.push(Vec::from_iter(root.into_iter().chain(id)).join(", "));
+            let Form::Rules(instance) = form else { continue };
+            for (points, domain) in self.pointers.iter_mut().zip(instance.roomy().domains(p)) {
                 *points |= matches!(domain, Domain::Port { .. });
             }
         }
-        Self { pointers, ..self }
+        self
     }
 
     /// A guard or a predicate that faults counts as false, because a run may end there.
     fn shoot<A: Algorithm>(&mut self, moment: Moment<A>) {
-        let Moment { algorithm, configuration, cost, at_target, movers, actions } = moment;
+        let Moment { algorithm, configuration, cost, at_target, movers, moves, followed } = moment;
         let rules = |p| algorithm.enabled(configuration, p).unwrap_or_default();
         let drawing = self.drawing.get_or_insert_with(|| {
             let busy = (0..configuration.len()).find(|&p| !rules(p).is_empty());
             Drawing::new(algorithm.network(), busy.unwrap_or(0))
         });
-        let mut drawn: Vec<_> = drawing.nodes.iter().map(|node| node.process as u32).collect();
-        drawn.sort_unstable();
-        let moves = movers.iter().zip(actions).filter(|(p, _)| drawn.binary_search(p).is_ok());
-        let moves: HashMap<_, _> = moves.map(|(&p, &action)| (p as usize, action)).collect();
+        *followed = drawing.nodes.iter().map(|node| node.process).collect();
+        followed.sort_unstable();
+        let moves = moves.iter().copied().filter(|(p, _)| followed.binary_search(p).is_ok());
+        let moves: HashMap<_, _> = moves.collect();
         let describe = |p: usize| {
             let rules = rules(p);
             let named = rules.iter().take(MOST_RULES).map(|&action| algorithm.action_name(action));
@@ -216,7 +224,7 @@ impl Film {
         };
         let (states, roles) = drawing.nodes.iter().map(|node| node.process).map(describe).unzip();
         let [enabled, critical] = census(algorithm, configuration);
-        let (Cost { steps: step, moves, rounds }, movers) = (cost, movers.len());
+        let Cost { steps: step, moves, rounds } = cost;
         self.frames.push(Frame {
             step,
             moves,

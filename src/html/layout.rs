@@ -16,6 +16,9 @@ const MOST_EDGES: usize = 3000;
 const PART: usize = 120;
 const BLOCK: usize = 12;
 
+/// The places that an arc leaves empty on its circle.
+const GAP: usize = 11;
+
 pub(super) type Point = [f64; 2];
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -78,7 +81,7 @@ impl Drawing {
 
 type Placed = (Shape, Vec<usize>, Vec<Point>);
 
-/// A ring is a circle. A path, or a part of either, winds down in rows.
+/// A ring is a circle, a path winds down in rows, and a part of either is an arc.
 fn line(network: &Network, center: usize, whole: bool) -> Option<Placed> {
     let n = network.nodes();
     if network.max_degree() > 2 {
@@ -91,17 +94,18 @@ fn line(network: &Network, center: usize, whole: bool) -> Option<Placed> {
         };
         std::iter::successors(Some((first, second)), onward).map(|pair| pair.0)
     };
-    let first = |p| network.neighbors(p).first().map(|&q| q as usize);
+    let first = |p| network.neighbors(p).iter().min().map(|&q| q as usize);
     let end = (0..n).find(|&p| network.degree(p) < 2);
     let start = end.unwrap_or(0);
     let right = network.orientation().and_then(|sides| sides.right(start));
-    let mut order: Vec<_> = walk(start, right.or(first(start))).take(n).collect();
+    let order: Vec<_> = walk(start, right.or(first(start))).take(n).collect();
     if whole && end.is_none() {
         return Some((Shape::Circle, order, circle(n, 1.0)));
     } else if !whole {
         let at = order.iter().position(|&p| p == center)?;
         let from = if end.is_some() { window(at, PART, n).start } else { at + n - PART / 2 };
-        order = (from..from + PART).map(|at| order[at % n]).collect();
+        let arc = circle(PART + GAP, 1.0).into_iter().skip(GAP.div_ceil(2)).take(PART).collect();
+        return Some((Shape::Circle, (from..from + PART).map(|at| order[at % n]).collect(), arc));
     }
     let width =
         if order.len() <= 6 { 6 } else { (1.3 * order.len() as f64).sqrt().ceil() as usize };
@@ -271,8 +275,8 @@ mod tests {
             ("path:1", Shape::Line, 1, 0),
             ("path:30", Shape::Line, 30, 29),
             ("grid:3x5", Shape::Grid, 15, 22),
-            ("ring:5000", Shape::Line, PART, PART - 1),
-            ("path:5000", Shape::Line, PART, PART - 1),
+            ("ring:5000", Shape::Circle, PART, PART - 1),
+            ("path:5000", Shape::Circle, PART, PART - 1),
             ("torus:100x100", Shape::Grid, 144, 264),
         ] {
             let drawing = draw(family, 0);

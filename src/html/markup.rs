@@ -4,9 +4,9 @@ use html_escape::encode_text;
 use restab_graph::Printable;
 use serde::Serialize;
 
-use crate::text::{BAD, Block, GOOD, STRONG};
+use crate::text::{BAD, Block, GOOD, STRONG, counted};
 
-/// Of a table. The rest is counted.
+/// Of a table, or of lines that are laid out. The rest is counted.
 const MOST_ROWS: usize = 500;
 
 /// How a result turned out, which a page shows by a sign and a word as well as by color.
@@ -75,7 +75,14 @@ impl Markup {
                 Block::Paragraph(text) => self.paragraph(&text),
                 Block::Facts(rows) => self.table("facts", &[], &rows),
                 Block::Columns(rows) => self.table("columns", &rows[0], &rows[1..]),
-                Block::Lines(text) => self.listing(None, &text, "lines"),
+                Block::Lines(text) => {
+                    self.listing(
+                        None,
+                        &String::from_iter(text.split_inclusive('\n').take(MOST_ROWS)),
+                        "lines",
+                    );
+                    self.count_the_rest(text.lines().count());
+                }
             }
         }
     }
@@ -103,8 +110,13 @@ impl Markup {
         self.html += &format!(
             "<div class=\"scroll\"><table class=\"{class}\"><thead>{head}</thead><tbody>\n{body}</tbody></table></div>\n"
         );
-        if rows.len() > MOST_ROWS {
-            self.paragraph(&format!("`--json` lists {} more.", rows.len() - MOST_ROWS));
+        self.count_the_rest(rows.len());
+    }
+
+    fn count_the_rest(&mut self, rows: usize) {
+        if rows > MOST_ROWS {
+            let rest = counted((rows - MOST_ROWS) as u64, "more row");
+            self.paragraph(&format!("The command prints {rest}."));
         }
     }
 
@@ -153,14 +165,14 @@ fn inline(text: &str) -> String {
     html + &quoted(rest)
 }
 
-/// Text between backticks is code.
+/// Text between backticks is code. They stay, since they may be part of a name.
 fn quoted(text: &str) -> String {
     if text.matches('`').count() % 2 == 1 {
         return plain(text);
     }
     let part = |(at, part): (usize, &str)| match at % 2 {
         0 => plain(part),
-        _ => format!("<code>{}</code>", plain(part)),
+        _ => format!("<code>`{}`</code>", plain(part)),
     };
     text.split('`').enumerate().map(part).collect()
 }
@@ -175,7 +187,7 @@ mod tests {
         let text = format!("<i> {} `a<b`", styled(BAD, "x&y"));
         assert_eq!(
             inline(&text),
-            r#"&lt;i&gt; <span class="bad">x&amp;y</span> <code>a&lt;b</code>"#
+            r#"&lt;i&gt; <span class="bad">x&amp;y</span> <code>`a&lt;b`</code>"#
         );
         assert_eq!(inline(&format!("{GOOD}<open `")), "\\u{1b}[1m\\u{1b}[32m&lt;open `");
         assert_eq!(plain("a\tb\n\u{202e}"), "a\tb\n\\u{202e}");

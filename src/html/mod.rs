@@ -68,10 +68,12 @@ impl Page {
     /// The whole document.
     pub fn to_html(&self) -> String {
         let mut body = self.body.clone();
-        for Source { path, text, imports, native } in &self.sources {
-            body.section(if native.is_some() { "Description" } else { "Source" });
+        if !self.sources.is_empty() {
+            body.section("Source");
+        }
+        for Source { path, text, imports, .. } in &self.sources {
             for (path, text) in [(path, text)].into_iter().chain(imports) {
-                body.listing(Some(path), text, if native.is_some() { "words" } else { "source" });
+                body.listing(Some(path), text, "source");
             }
         }
         if let Some(command) = &self.command {
@@ -92,7 +94,7 @@ impl Page {
     /// An element that holds the document, for a notebook or another page. It fits its own height.
     pub fn to_iframe(&self) -> String {
         format!(
-            r#"<iframe title="restab report" style="width: 100%; height: 720px; border: 0" srcdoc="{}"></iframe>"#,
+            r#"<iframe title="restab report" allow="fullscreen" style="width: 100%; height: 720px; border: 0" srcdoc="{}"></iframe>"#,
             encode_double_quoted_attribute(&self.to_html())
         )
     }

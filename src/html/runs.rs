@@ -1,6 +1,7 @@
 //! Runs on a page: counterexamples, the worst case, and the pages of a search and a replay.
 
-use restab_core::{Counterexample, Limit, Trace, Watch};
+use restab_check::Witness;
+use restab_core::{Algorithm, Counterexample, Limit, Trace, Valuation, Watch};
 use restab_sim::Run;
 
 use super::{
@@ -11,7 +12,7 @@ use super::{
 use crate::{
     Answer, Batch, Error, Problem, Replayed, Searched,
     built::{Built, with_algorithm},
-    text::{self, BAD, Block, counterexample::Story, styled},
+    text::{self, Block, counterexample::Story},
 };
 
 /// An algorithm on its network, whose runs are to be shown.
@@ -34,7 +35,7 @@ impl<'a> Stage<'a> {
     /// A run that cannot be shown takes nothing away from the result.
     fn show(&self, body: &mut Markup, film: Result<Film, Error>) -> Result<(), Error> {
         match film {
-            Ok(film) => body.figure("player", &film.with_pointers(&self.built)),
+            Ok(film) => body.figure("player", &film.annotated(&self.built)),
             Err(error @ Error::Limit(Limit::Stopped)) => return Err(error),
             Err(error) => body.blocks([
                 Block::Paragraph("The run cannot be shown:".to_owned()),
@@ -71,7 +72,7 @@ impl<'a> Stage<'a> {
         for found in all {
             let Story { title, sentence, schedule } =
                 text::counterexample::story(self.built.network.names(), found);
-            body.section(&format!("Counterexample: {}", styled(BAD, &title.to_lowercase())));
+            body.section(&format!("Counterexample: {}", title.to_lowercase()));
             let (how, table) = schedule.trim_start().split_once("\n\n").unwrap_or((&schedule, ""));
             body.paragraph(&format!("{sentence} {}", if table.is_empty() { how } else { "" }));
             let mut film = self.film(&found.trace);
@@ -85,27 +86,42 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
-    /// A run from the worst start, under the batch's worst-case daemon if it has one.
-    pub fn worst(&self, body: &mut Markup, mut batch: Batch) -> Result<(), Error> {
-        const MOST_STEPS: u64 = 1_000_000;
-        batch.options.max_steps = Some(MOST_STEPS);
+    /// A run from the worst start, under the worst-case daemon if that is known.
+    pub fn worst(
+        &self,
+        body: &mut Markup,
+        variables: &[String],
+        start: &[Valuation],
+        witness: Option<Witness>,
+    ) -> Result<(), Error> {
         // A simulation cannot follow a saved daemon to a stable target.
-        let stable =
-            with_algorithm!(self.built, |algorithm| restab_core::Algorithm::specification(
-                algorithm
-            )
-            .stable);
-        batch.witness.take_if(|_| stable);
+        let stable = with_algorithm!(self.built, |algorithm| algorithm.specification().stable);
+        let witness = witness.filter(|_| !stable && !self.built.daemon.is_random());
         body.section("A run from the worst start");
-        body.paragraph(match batch.witness {
-            _ if self.built.daemon.is_random()
-                || self.built.daemon == crate::Daemon::Synchronous && batch.witness.is_none() =>
-            {
-                "Whatever is left to chance falls as seed 0 has it."
+        let init = witness.is_none().then(|| text::run::configuration(variables, start));
+        self.example(body, init, witness)
+    }
+
+    /// One run, which goes by seed 0 wherever nothing else is given.
+    pub fn example(
+        &self,
+        body: &mut Markup,
+        init: Option<String>,
+        witness: Option<Witness>,
+    ) -> Result<(), Error> {
+        const MOST_STEPS: u64 = 1_000_000;
+        body.paragraph(match &witness {
+            Some(witness) if witness.decisions.is_empty() => {
+                "The daemon has no choice to make, and any coins are sampled."
             }
-            Some(_) => "The daemon makes the worst choices, and any coins fall as seed 0 has them.",
-            None => "The daemon's choices are sampled with seed 0, so they need not be the worst.",
+            Some(_) => "The daemon makes the worst choices, and any coins are sampled.",
+            None if self.built.daemon.is_random() => {
+                "The daemon's choices and any coins are sampled."
+            }
+            None => "The daemon's choices are sampled, so they need not be the worst.",
         });
+        let mut batch = Batch::new(1, 0);
+        (batch.init, batch.witness, batch.options.max_steps) = (init, witness, Some(MOST_STEPS));
         self.simulated(body, &batch, 0, None)
     }
 }
@@ -145,10 +161,7 @@ impl Page {
         }
         stage.counterexamples(&mut body, &result.counterexamples)?;
         if let Some(witness) = &result.witness {
-            let mut batch = Batch::new(1, 0);
-            batch.init = Some(text::run::configuration(&result.variables, &witness.start));
-            batch.witness = Some(witness.clone());
-            stage.worst(&mut body, batch)?;
+            stage.worst(&mut body, &result.variables, &witness.start, Some(witness.clone()))?;
             body.section("The daemon");
             body.blocks(text::replay::witness(answer));
         }

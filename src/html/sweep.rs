@@ -132,9 +132,15 @@ fn charts(first: &Job, results: &[(&Job, Row)], fits: &[Fit]) -> Vec<Chart> {
             if series.len() > MOST_SERIES
                 || series.iter().any(|curve| curve.points.len() > MOST_POINTS)
             {
-                note += " There are too many points to draw them all.";
+                note += "\nThere are too many points to draw them all.";
                 series.truncate(MOST_SERIES);
                 series.iter_mut().for_each(thin);
+            }
+            if results
+                .iter()
+                .any(|(_, row)| status(row) != "refused" && point(row, axis, column).is_none())
+            {
+                note += "\nPoints with no finite value are left out.";
             }
             let exponential = |curve: &Series| {
                 curve
@@ -158,21 +164,24 @@ fn thin(curve: &mut Series) {
     curve.points = curve.points.iter().rev().step_by(stride).rev().cloned().collect();
 }
 
-/// Along a parameter, or else along the number of nodes.
-fn curves(results: &[(&Job, Row)], axis: Option<&str>, column: &str) -> Vec<Series> {
+/// The axis is a parameter, or else the number of nodes.
+fn point(row: &Row, axis: Option<&str>, column: &str) -> Option<Point> {
     let across = axis.map_or_else(|| "nodes".to_owned(), |name| format!("param_{name}"));
-    let point = |row: &Row| {
-        let (x, get) =
-            (number(row.get(&across)?)?, |part| row.get(&format!("{column}_{part}"))?.as_f64());
-        if let Some((lower, upper)) = get("lower").zip(get("upper")) {
-            return Some(Point::between(x, lower, upper));
-        }
-        let y = get("mean")?;
-        let bar = get("stderr").map(|error| [y - 2.0 * error, y + 2.0 * error]);
-        Some(Point { x, y, bar, partial: row.get("converged") != row.get("runs") })
-    };
+    let (x, get) =
+        (number(row.get(&across)?)?, |part| row.get(&format!("{column}_{part}"))?.as_f64());
+    if let Some((lower, upper)) = get("lower").zip(get("upper")) {
+        return Some(Point::between(x, lower, upper));
+    }
+    let y = get("mean")?;
+    let bar = get("stderr").map(|error| [y - 2.0 * error, y + 2.0 * error]);
+    Some(Point { x, y, bar, partial: row.get("converged") != row.get("runs") })
+}
+
+fn curves(results: &[(&Job, Row)], axis: Option<&str>, column: &str) -> Vec<Series> {
     let mut all: Vec<Series> = Vec::new();
-    for (job, point) in results.iter().filter_map(|(job, row)| Some((job, point(row)?))) {
+    for (job, point) in
+        results.iter().filter_map(|(job, row)| Some((job, point(row, axis, column)?)))
+    {
         let name = Printable::new(&job.series(axis)).to_string();
         match all.iter().position(|curve| curve.name == name) {
             Some(at) => all[at].points.push(point),

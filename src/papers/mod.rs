@@ -53,6 +53,15 @@ impl Paper {
         }
     }
 
+    /// The built-in algorithms that it presents.
+    pub fn algorithms(self) -> &'static [&'static str] {
+        match self {
+            Self::Dining => &["dining", "dining-original"],
+            Self::TokenRing => &["token-mutex-weak", "token-mutex-sync", "token-mutex"],
+            Self::Anonymous => &["universal-mutex"],
+        }
+    }
+
     pub fn reproduce(self, watch: &Watch) -> Result<Vec<Claim>, Error> {
         match self {
             Self::Dining => dining::claims(watch),

@@ -9,6 +9,7 @@ mod compose;
 mod deploy;
 mod docs;
 mod files;
+mod html;
 mod remote;
 mod simulate;
 mod sweep;

@@ -13,9 +13,12 @@ pub struct Moment<'a, A: Algorithm> {
     pub cost: Cost,
     /// Whether the target's predicate holds. `None` if it faults.
     pub at_target: Option<bool>,
-    /// Who made the step, in any order, and by which actions.
-    pub movers: &'a [u32],
-    pub actions: &'a [Action],
+    /// How many processes made the step.
+    pub movers: usize,
+    /// The moves of at least those that are followed, in any order.
+    pub moves: &'a [(usize, Action)],
+    /// For the observer to fill in, in ascending order. Naming a move is slow, so it starts empty.
+    pub followed: &'a mut Vec<usize>,
 }
 
 type Look<'a, A> = Box<dyn FnMut(Moment<A>) + 'a>;
@@ -24,12 +27,13 @@ pub(crate) struct Observer<'a, A: Algorithm> {
     /// It is off while a run is on its way to the faults.
     pub is_on: bool,
     steps: BTreeSet<u64>,
+    followed: Vec<usize>,
     look: Look<'a, A>,
 }
 
 impl<'a, A: Algorithm> Observer<'a, A> {
     pub fn new(steps: BTreeSet<u64>, look: Look<'a, A>) -> Self {
-        Self { is_on: false, steps, look }
+        Self { is_on: false, steps, followed: Vec::new(), look }
     }
 
     /// The next step that it wants to see, which no quick loop may make.
@@ -37,18 +41,24 @@ impl<'a, A: Algorithm> Observer<'a, A> {
         self.steps.first().copied().filter(|_| self.is_on)
     }
 
-    pub fn offer(&mut self, system: &System<A>, movers: &[u32], actions: &[Action]) {
+    pub fn follows(&self, p: usize) -> bool {
+        self.followed.binary_search(&p).is_ok()
+    }
+
+    pub fn offer(&mut self, system: &System<A>, movers: usize, moves: &[(usize, Action)]) {
         if self.next() == Some(system.cost.steps) {
             self.steps.pop_first();
-            let System { algorithm, states: configuration, cost, .. } = system;
+            let (algorithm, configuration, cost) = (system.algorithm, &system.states, system.cost);
             let at_target = system.holds(&algorithm.specification().target).ok();
+            let followed = &mut self.followed;
             (self.look)(Moment {
-                algorithm: *algorithm,
+                algorithm,
                 configuration,
-                cost: *cost,
+                cost,
                 at_target,
                 movers,
-                actions,
+                moves,
+                followed,
             });
         }
     }

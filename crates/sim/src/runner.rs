@@ -104,7 +104,7 @@ impl<'a, A: Algorithm> Runner<'a, A> {
             round_ends: Vec::new(),
         });
         self.system.restart();
-        self.observer.iter_mut().for_each(|observer| observer.offer(&self.system, &[], &[]));
+        self.observer.iter_mut().for_each(|observer| observer.offer(&self.system, 0, &[]));
         Ok(())
     }
 
@@ -222,19 +222,19 @@ impl<'a, A: Algorithm> Runner<'a, A> {
 
     /// One step by the strategy or the sampler. Somebody must be enabled.
     pub fn step(&mut self) -> Result<(), Error> {
-        let named =
-            self.recording.is_some() || self.next_observed() == Some(self.system.cost.steps + 1);
         let Self { system, random, movers, states, .. } = self;
         if let Some(chooser) = &mut self.chooser {
             let moves = chooser(&system.states, &system.enabled, random)?;
             return self.step_by(moves);
         }
         self.sampler.pick(system, random, movers);
-        let mut actions = Vec::new();
+        let observer = self.observer.as_ref();
+        let observer = observer.filter(|observer| observer.next() == Some(system.cost.steps + 1));
+        let mut named = Vec::new();
         for p in movers.iter().map(|&p| p as usize) {
-            states.push(if named {
+            states.push(if self.recording.is_some() || observer.is_some_and(|it| it.follows(p)) {
                 let action = system.plain.pick(system.algorithm, &system.states, p, random)?;
-                actions.push(action);
+                named.push((p, action));
                 system.algorithm.fire(
                     View::new(system.network, &system.states, p),
                     action,
@@ -244,7 +244,7 @@ impl<'a, A: Algorithm> Runner<'a, A> {
                 system.advanced(p, random)?
             });
         }
-        self.commit(&actions)
+        self.commit(&named)
     }
 
     /// One step with these moves, if the daemon may make them.
@@ -258,27 +258,28 @@ impl<'a, A: Algorithm> Runner<'a, A> {
             algorithm.fire(View::new(network, states, p), action, &mut self.random)
         };
         self.states = moves.iter().map(fire).collect::<Result<_, _>>()?;
-        self.commit(&Vec::from_iter(moves.iter().map(|entry| entry.1)))
+        self.commit(&moves)
     }
 
-    fn commit(&mut self, actions: &[Action]) -> Result<(), Error> {
+    /// `named` has the moves whose actions somebody wants to know.
+    fn commit(&mut self, named: &[(usize, Action)]) -> Result<(), Error> {
         let Self { system, movers, states, .. } = self;
         self.sampler.monitor.iter_mut().for_each(|monitor| monitor.record(&system.enabled, movers));
         system.step(movers, states);
-        self.observer.iter_mut().for_each(|observer| observer.offer(system, movers, actions));
+        self.observer.iter_mut().for_each(|observer| observer.offer(system, movers.len(), named));
         let Some(Recording { trace, round_ends }) = &mut self.recording else { return Ok(()) };
         if system.cost.moves > MAX_TRACE {
             return Err(trace_too_long().into());
         }
-        let name = |(&p, &action): (&u32, &Action)| {
-            let (process, algorithm) = (p as usize, system.algorithm);
+        let name = |&(process, action): &(usize, Action)| {
+            let algorithm = system.algorithm;
             Move {
                 process,
                 rule: algorithm.action_name(action),
                 to: algorithm.summarize(process, &system.states[process]),
             }
         };
-        let mut moves: Vec<_> = movers.iter().zip(actions).map(name).collect();
+        let mut moves: Vec<_> = named.iter().map(name).collect();
         moves.sort_unstable_by_key(|entry| entry.process);
         trace.steps.push(moves);
         round_ends.extend(system.round_is_over().then_some(trace.steps.len()));

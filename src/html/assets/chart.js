@@ -13,7 +13,9 @@ function numeral(value, digits = 6) {
 /** Round numbers between two bounds, about so many. */
 function linearTicks(low, high, count, whole) {
   const power = 10 ** Math.floor(Math.log10((high - low) / count));
-  const round = [1, 2, 5, 10].map((digit) => digit * power).find((step) => (high - low) / step <= count);
+  const round = [1, 2, 5, 10]
+    .map((digit) => digit * power)
+    .find((step) => (high - low) / step <= count);
   const step = whole ? Math.max(1, round) : round;
   const first = Math.ceil(low / step);
   return range(Math.floor(high / step) - first + 1).map((at) => (first + at) * step || 0);
@@ -23,7 +25,9 @@ function logTicks(low, high, whole) {
   const decades = Math.log10(high / low);
   if (decades < 1) return linearTicks(low, high, 7, whole);
   const powers = linearTicks(Math.floor(Math.log10(low)), Math.ceil(Math.log10(high)), 9, true);
-  const ticks = powers.flatMap((power) => (decades < 3 ? [1, 2, 5] : [1]).map((digit) => digit * 10 ** power));
+  const ticks = powers.flatMap((power) =>
+    (decades < 3 ? [1, 2, 5] : [1]).map((digit) => digit * 10 ** power),
+  );
   return ticks.filter((tick) => low <= tick && tick <= high);
 }
 
@@ -34,20 +38,40 @@ function scale(values, from, to, { log = false, zero = false, whole = false }) {
   let [low, high] = extent(known.length === 0 || (zero && !log) ? [0, ...known] : known);
   const room = 0.04 * (high - low) || (log ? 0.3 : Math.max(1, Math.abs(high) / 10));
   [low, high] = [zero && !log && low === 0 ? 0 : low - room, high + room];
-  const place = (value) => (log && value <= 0 ? from : from + ((to - from) * (forth(value) - low)) / (high - low));
+  const place = (value) =>
+    log && value <= 0 ? from : from + ((to - from) * (forth(value) - low)) / (high - low);
   const ticks = log ? logTicks(back(low), back(high), whole) : linearTicks(low, high, 8, whole);
   return Object.assign(place, { ticks, log });
 }
 
 function axes(x, y, names) {
   const { left, right, top, bottom } = PLOT;
-  const [across, up] = [x, y].map((axis, at) => shortened(names[at], 50) + (axis.log ? " (log scale)" : ""));
-  const digits = (axis) => [6, 9, 15].find((count) => new Set(axis.ticks.map((tick) => numeral(tick, count))).size === axis.ticks.length);
+  const [across, up] = [x, y].map(
+    (axis, at) => shortened(names[at], 50) + (axis.log ? " (log scale)" : ""),
+  );
+  const digits = (axis) =>
+    [6, 9, 15].find(
+      (count) => new Set(axis.ticks.map((tick) => numeral(tick, count))).size === axis.ticks.length,
+    );
   return [
     stroke(y.ticks.map((tick) => `M${left},${tidy(y(tick))}H${right}`).join(""), "var(--rule)", 1),
-    stroke(`M${left},${top}V${bottom}H${right}${x.ticks.map((tick) => `M${tidy(x(tick))},${bottom}v6`).join("")}`, MUTED, 1.2),
-    svg("g", { class: "x" }, x.ticks.map((tick) => label(x(tick), bottom + 18, numeral(tick, digits(x)), { size: 14 }))),
-    svg("g", { class: "y" }, y.ticks.map((tick) => label(left - 6, y(tick), numeral(tick, digits(y)), { size: 14, anchor: "end" }))),
+    stroke(
+      `M${left},${top}V${bottom}H${right}${x.ticks.map((tick) => `M${tidy(x(tick))},${bottom}v6`).join("")}`,
+      MUTED,
+      1.2,
+    ),
+    svg(
+      "g",
+      { class: "x" },
+      x.ticks.map((tick) => label(x(tick), bottom + 18, numeral(tick, digits(x)), { size: 14 })),
+    ),
+    svg(
+      "g",
+      { class: "y" },
+      y.ticks.map((tick) =>
+        label(left - 6, y(tick), numeral(tick, digits(y)), { size: 14, anchor: "end" }),
+      ),
+    ),
     label((left + right) / 2, bottom + 44, across, { size: 16 }),
     label(0, 0, up, { size: 16, transform: `translate(9,${(top + bottom) / 2}) rotate(-90)` }),
   ];
@@ -56,49 +80,101 @@ function axes(x, y, names) {
 function plot(description, parts, entries, notes) {
   const key = legend(entries, PLOT.width, PLOT.bottom + 60);
   const top = PLOT.bottom + 60 + key.height;
-  const lines = notes.filter(Boolean).map((note, at) => label(PLOT.width / 2, top + 10 + 18 * at, note, { size: 13, fill: MUTED }));
+  const lines = notes
+    .filter(Boolean)
+    .map((note, at) => label(PLOT.width / 2, top + 10 + 18 * at, note, { size: 13, fill: MUTED }));
   return picture(PLOT.width, top + 18 * lines.length + 4, description, parts, key.group, lines);
 }
 
-const fitted = (fit, n) => fit.factor * (fit.growth === "polynomial" ? n ** fit.exponent : fit.base ** n);
+const fitted = (fit, n) =>
+  fit.factor * (fit.growth === "polynomial" ? n ** fit.exponent : fit.base ** n);
 
 function curves({ x: across, y: up, note, series }, log) {
   const fits = (point) => !(log[0] && point.x <= 0) && !(log[1] && point.y <= 0);
   const all = series.flatMap(({ points }) => points);
   const shown = all.filter(fits);
-  const axis = (values, from, to, options) => scale(values, from, to, { whole: values.every(Number.isInteger), ...options });
-  const x = axis(shown.map((point) => point.x), PLOT.left, PLOT.right, { log: log[0] });
-  const y = axis(shown.flatMap((point) => [point.y, ...(point.bar ?? [])]), PLOT.bottom, PLOT.top, { log: log[1], zero: true });
+  const axis = (values, from, to, options) =>
+    scale(values, from, to, { whole: values.every(Number.isInteger), ...options });
+  const x = axis(
+    shown.map((point) => point.x),
+    PLOT.left,
+    PLOT.right,
+    { log: log[0] },
+  );
+  const y = axis(
+    shown.flatMap((point) => [point.y, ...(point.bar ?? [])]),
+    PLOT.bottom,
+    PLOT.top,
+    { log: log[1], zero: true },
+  );
   const color = (kind) => `var(--series-${kind % 5})`;
 
   const curve = ({ name, points: own, fit }, kind) => {
     const points = own.filter(fits);
     const isFunction = new Set(points.map((point) => point.x)).size === points.length;
-    const stride = isFunction && !points.some((point) => point.partial) ? Math.ceil(points.length / 40) : 1;
-    const bar = ({ x: at, bar: [low, high] }) => `M${tidy(x(at) - 6)},${tidy(y(low))}h12m-6,0V${tidy(y(high))}m-6,0h12`;
+    const stride =
+      isFunction && !points.some((point) => point.partial) ? Math.ceil(points.length / 40) : 1;
+    const bar = ({ x: at, bar: [low, high] }) =>
+      `M${tidy(x(at) - 6)},${tidy(y(low))}h12m-6,0V${tidy(y(high))}m-6,0h12`;
     const dot = (point) => {
-      const sign = marker(kind, x(point.x), y(point.y), 4.5, { class: "point", fill: point.partial ? PAPER : color(kind), stroke: color(kind), "stroke-width": 1.5 });
-      return filled(sign, {}, [svg("title", {}, `${name}\n${across} ${numeral(point.x, 9)}: about ${numeral(point.y)}`)]);
+      const sign = marker(kind, x(point.x), y(point.y), 4.5, {
+        class: "point",
+        fill: point.partial ? PAPER : color(kind),
+        stroke: color(kind),
+        "stroke-width": 1.5,
+      });
+      return filled(sign, {}, [
+        svg("title", {}, `${name}\n${across} ${numeral(point.x, 9)}: about ${numeral(point.y)}`),
+      ]);
     };
     const [first, last] = extent(points.map((point) => point.x));
-    const sizes = fit && points.length > 0 ? range(101).map((at) => first * (last / first) ** (at / 100)) : [];
-    const trend = sizes.map((n) => [x(n), y(fitted(fit, n))]).filter(([, height]) => PLOT.top <= height && height <= PLOT.bottom);
+    const sizes =
+      fit && points.length > 0 ? range(101).map((at) => first * (last / first) ** (at / 100)) : [];
+    const trend = sizes
+      .map((n) => [x(n), y(fitted(fit, n))])
+      .filter(([, height]) => PLOT.top <= height && height <= PLOT.bottom);
     return [
-      trend.length > 0 && stroke(outline(trend), color(kind), 1.5, { class: "fit", "stroke-dasharray": "6 5" }),
-      isFunction && points.length > 1 && stroke(outline(points.map((point) => [x(point.x), y(point.y)])), color(kind), 2, { "stroke-linejoin": "round" }),
-      stroke(points.filter((point) => point.bar && point.bar[1] - point.bar[0] > 1e-4 * point.y).map(bar).join(""), color(kind), 1.5, { class: "bars" }),
-      points.filter((_, at) => (at + (kind * stride >> 1)) % stride === 0).map(dot),
+      trend.length > 0 &&
+        stroke(outline(trend), color(kind), 1.5, { class: "fit", "stroke-dasharray": "6 5" }),
+      isFunction &&
+        points.length > 1 &&
+        stroke(outline(points.map((point) => [x(point.x), y(point.y)])), color(kind), 2, {
+          "stroke-linejoin": "round",
+        }),
+      stroke(
+        points
+          .filter((point) => point.bar && point.bar[1] - point.bar[0] > 1e-4 * point.y)
+          .map(bar)
+          .join(""),
+        color(kind),
+        1.5,
+        { class: "bars" },
+      ),
+      points.filter((_, at) => (at + ((kind * stride) >> 1)) % stride === 0).map(dot),
     ];
   };
   const entry = ({ name, fit }, kind) => {
-    const growth = fit && (fit.growth === "polynomial" ? `n^${fit.exponent.toFixed(2)}` : `${numeral(fit.base, 4)}^n`);
-    return [(cx, cy) => marker(kind, cx, cy, 5.5, { fill: color(kind) }), shortened(name, 64) + (fit ? `, like ${growth}` : "")];
+    const growth =
+      fit &&
+      (fit.growth === "polynomial" ? `n^${fit.exponent.toFixed(2)}` : `${numeral(fit.base, 4)}^n`);
+    return [
+      (cx, cy) => marker(kind, cx, cy, 5.5, { fill: color(kind) }),
+      shortened(name, 64) + (fit ? `, like ${growth}` : ""),
+    ];
   };
-  return plot(`${up} against ${across}`, [axes(x, y, [across, up]), series.map(curve)], series.map(entry), [
-    note + (series.some(({ fit }) => fit) ? " Dashes are a fit, which is an estimate." : ""),
-    shown.some((point) => point.partial) && "A hollow point leaves out runs that did not converge, so it is too low.",
-    shown.length < all.length && `A log scale has no room for ${counted(all.length - shown.length, "point")} at zero or below.`,
-  ]);
+  return plot(
+    `${up} against ${across}`,
+    [axes(x, y, [across, up]), series.map(curve)],
+    series.map(entry),
+    [
+      ...note.split("\n"),
+      series.some(({ fit }) => fit) && "Dashes are a fit, which is an estimate.",
+      shown.some((point) => point.partial) &&
+        "A hollow point leaves out runs that did not converge.",
+      shown.length < all.length &&
+        `A log scale has no room for ${counted(all.length - shown.length, "point")} at zero or below.`,
+    ],
+  );
 }
 
 /** One of several plots at a time. `draw` takes one, and whether each axis is logarithmic. */
@@ -111,31 +187,79 @@ function plotPane(name, options, titles, draw, toggles) {
       log[axis] = checked;
       redraw();
     };
-    boxes.replaceChildren(...toggles.map((axis) => checkbox(`log ${"xy"[axis]}`, log[axis], toggle(axis))));
+    boxes.replaceChildren(
+      ...toggles.map((axis) => checkbox(`log ${"xy"[axis]}`, log[axis], toggle(axis))),
+    );
     redraw();
   };
   choose(0);
   return pane(name, [chooser("Show", titles, 0, choose), boxes], holder, { class: "plot" });
 }
 
-const charts = (all) => plotPane("chart", all, all.map(({ x, y }) => `${y} by ${x}`), curves, [0, 1]);
-const histograms = (all) => plotPane("histogram", all, all.map(({ name }) => name), histogram, [1]);
+const charts = (all) =>
+  plotPane(
+    "chart",
+    all,
+    all.map(({ x, y }) => `${y} by ${x}`),
+    curves,
+    [0, 1],
+  );
+const histograms = (all) =>
+  plotPane(
+    "histogram",
+    all,
+    all.map(({ name }) => name),
+    histogram,
+    [1],
+  );
 
 function histogram({ name, min, mean, median, p99, histogram: { width, counts } }, log) {
   // A bin of whole numbers reaches half a unit past the first and the last of them.
   const edge = (bin) => min + bin * width - 0.5;
   const x = scale([edge(0), edge(counts.length)], PLOT.left, PLOT.right, { whole: true });
-  const y = scale([log[1] ? 0.6 : 0, ...counts], PLOT.bottom, PLOT.top, { log: log[1], zero: true, whole: true });
+  const y = scale([log[1] ? 0.6 : 0, ...counts], PLOT.bottom, PLOT.top, {
+    log: log[1],
+    zero: true,
+    whole: true,
+  });
   const bar = (count, bin) => {
     const [left, first] = [x(edge(bin)), min + bin * width];
-    const values = width === 1 ? grouped(first) : `${grouped(first)} to ${grouped(first + width - 1)}`;
-    const box = { x: left + 0.5, y: y(count), width: x(edge(bin + 1)) - left - 1, height: Math.max(1, PLOT.bottom - y(count)) };
-    return count > 0 && svg("rect", { class: "bin", fill: TINTS[1], ...box }, svg("title", {}, `${values}: ${counted(count, "run")}`));
+    const values =
+      width === 1 ? grouped(first) : `${grouped(first)} to ${grouped(first + width - 1)}`;
+    const box = {
+      x: left + 0.5,
+      y: y(count),
+      width: x(edge(bin + 1)) - left - 1,
+      height: Math.max(1, PLOT.bottom - y(count)),
+    };
+    return (
+      count > 0 &&
+      svg(
+        "rect",
+        { class: "bin", fill: TINTS[1], ...box },
+        svg("title", {}, `${values}: ${counted(count, "run")}`),
+      )
+    );
   };
-  const marks = [["mean", mean, "var(--warm)", "none"], ["median", median, INK, "7 4"], ["99%", p99, MUTED, "2 3"]];
+  const marks = [
+    ["mean", mean, "var(--warm)", "none"],
+    ["median", median, INK, "7 4"],
+    ["99%", p99, MUTED, "2 3"],
+  ];
   const line = (d, [, , color, dashes]) => stroke(d, color, 2, { "stroke-dasharray": dashes });
   const lines = marks.map((mark) => line(`M${tidy(x(mark[1]))},${PLOT.top}V${PLOT.bottom}`, mark));
-  const entry = (mark, at) => [(cx, cy) => line(`M${cx - 10},${cy}h20`, mark), `${mark[0]} ${at === 0 ? numeral(mean, 5) : grouped(mark[1])}`];
-  const runs = counted(counts.reduce((sum, count) => sum + count), "run");
-  return plot(`a histogram of ${name}`, [axes(x, y, [name, "runs"]), counts.map(bar), lines], marks.map(entry), [`Estimates, from the ${runs} that converged.`]);
+  const entry = (mark, at) => [
+    (cx, cy) => line(`M${cx - 10},${cy}h20`, mark),
+    `${mark[0]} ${at === 0 ? numeral(mean, 5) : grouped(mark[1])}`,
+  ];
+  const runs = counted(
+    counts.reduce((sum, count) => sum + count),
+    "run",
+  );
+  return plot(
+    `a histogram of ${name}`,
+    [axes(x, y, [name, "runs"]), counts.map(bar), lines],
+    marks.map(entry),
+    [`Estimates, from the ${runs} that converged.`],
+  );
 }

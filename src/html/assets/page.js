@@ -14,25 +14,34 @@ for (const listing of document.querySelectorAll("pre.source")) {
   const parts = listing.textContent.split(/("[^"\n]*"|#.*|^[a-z]+(?=[ \t]))/m);
   const kind = (part) => (part[0] === "#" ? "comment" : part[0] === '"' ? "" : "keyword");
   listing.replaceChildren();
-  filled(listing, {}, parts.map((part, at) => (at % 2 ? html("span", { class: kind(part) }, part) : part)));
+  filled(
+    listing,
+    {},
+    parts.map((part, at) => (at % 2 ? html("span", { class: kind(part) }, part) : part)),
+  );
 }
 
 function switchTheme() {
   const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = isDark ? "light" : "dark";
 }
 
 document.querySelector("header").append(html("button", { click: switchTheme }, "Light or dark"));
 
+/** How much of a player is in view. Below zero, it is how far away that is. */
+function seen({ figure }) {
+  const { top, bottom } = figure.getBoundingClientRect();
+  return Math.min(bottom, innerHeight) - Math.max(top, 0);
+}
+
 /** The player in view that has the focus, or else the one that is most in view. */
 function currentPlayer() {
-  const seen = ({ figure }) => {
-    const { top, bottom } = figure.getBoundingClientRect();
-    return Math.min(bottom, innerHeight) - Math.max(top, 0);
-  };
-  const visible = players.filter((player) => seen(player) > 0).sort((a, b) => seen(b) - seen(a));
-  return visible.find(({ figure }) => figure.contains(document.fullscreenElement ?? document.activeElement)) ?? visible[0];
+  const active = document.fullscreenElement ?? document.activeElement;
+  const focused = players.find((player) => player.figure.contains(active) && seen(player) > 0);
+  return focused ?? players.toSorted((a, b) => seen(b) - seen(a))[0];
 }
 
 document.addEventListener("keydown", (event) => {
@@ -40,8 +49,15 @@ document.addEventListener("keydown", (event) => {
   // A control keeps the keys that it has a use for.
   const owners = key === " " ? "select, button, summary, [type=checkbox]" : "select";
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches(owners)) return;
-  const action = key === "t" ? switchTheme : currentPlayer()?.action(key);
+  if (key === "t") return switchTheme();
+  const player = currentPlayer();
+  const action = player?.action(key);
   if (!action) return;
+  if (seen(player) <= 0) {
+    // Away from any player, these scroll as they always do.
+    if ([" ", "Home", "End"].includes(key)) return;
+    player.figure.scrollIntoView();
+  }
   event.preventDefault();
   action();
 });
@@ -49,5 +65,7 @@ document.addEventListener("keydown", (event) => {
 // In a notebook the page is in a frame, which should show all of it.
 if (window.frameElement) {
   const frame = window.frameElement;
-  new ResizeObserver(() => (frame.style.height = `${document.body.offsetHeight + 1}px`)).observe(document.body);
+  new ResizeObserver(() => (frame.style.height = `${document.body.offsetHeight + 1}px`)).observe(
+    document.body,
+  );
 }

@@ -5,14 +5,24 @@ const SPEEDS = [0.5, 1, 2, 5, 15, 60];
 
 class Player {
   constructor(film, figure) {
-    Object.assign(this, { film, figure, scene: new Scene(film), aspects: aspects(film), timer: null });
+    Object.assign(this, {
+      film,
+      figure,
+      scene: new Scene(film),
+      aspects: aspects(film),
+      timer: null,
+    });
     this.byStep = new Map(film.frames.map((frame) => [frame.step, frame]));
-    const varies = (_, variable) => film.states.some((state) => state[variable] !== film.states[0][variable]);
+    const varies = (_, variable) =>
+      film.states.some((state) => state[variable] !== film.states[0][variable]);
     this.scene.choose(Math.max(0, film.variables.findIndex(varies)));
     const hasCritical = film.frames.some((frame) => frame.critical > 0);
-    this.aspect = hasCritical ? 0 : this.aspects.findIndex(({ variable }) => variable === this.scene.variable);
+    this.aspect = hasCritical
+      ? 0
+      : this.aspects.findIndex(({ variable }) => variable === this.scene.variable);
     this.aspect = Math.max(0, this.aspect);
-    this.speed = [12, 40, 150, Infinity].findIndex((most) => film.reels[0].steps.length <= most) + 1;
+    this.speed =
+      [12, 40, 150, Infinity].findIndex((most) => film.reels[0].steps.length <= most) + 1;
     figure.tabIndex = -1;
     this.build();
     this.load(0);
@@ -20,32 +30,71 @@ class Player {
 
   build() {
     const { film } = this;
-    const button = (text, name, click, attributes) => html("button", { title: name, "aria-label": name, click, ...attributes }, text);
+    const button = (text, name, click, attributes) =>
+      html("button", { title: name, "aria-label": name, click, ...attributes }, text);
     this.network = html("div");
     this.cursor = html("div", { class: "cursor" });
     this.diagram = html("div", { class: "diagram", click: (event) => this.point(event) });
     this.playButton = html("button", { class: "play", click: () => this.toggle() }, "Play");
-    this.slider = html("input", { type: "range", min: 0, "aria-label": "Step", input: () => this.seek(this.slider.valueAsNumber) });
+    this.slider = html("input", {
+      type: "range",
+      min: 0,
+      "aria-label": "Step",
+      input: () => this.seek(this.slider.valueAsNumber),
+    });
     this.status = html("p", { class: "status", role: "status" });
     this.table = html("div", { class: "scroll" });
     this.census = html("div");
     this.turnSwitch = html("span");
-    this.speedChooser = chooser("Speed", SPEEDS.map((speed) => `${speed}/s`), this.speed, (at) => this.pace(at));
+    this.speedChooser = chooser(
+      "Speed",
+      SPEEDS.map((speed) => `${speed}/s`),
+      this.speed,
+      (at) => this.pace(at),
+    );
 
     const color = chooser("Color by", film.variables, this.scene.variable, (variable) => {
       this.scene.choose(variable);
       this.drawDiagram();
     });
-    const aspect = chooser("Diagram of", this.aspects.map(({ name }) => name), this.aspect, (at) => {
-      this.aspect = at;
-      this.drawDiagram();
-    });
-    const reel = chooser("Frames", film.reels.map(({ title }) => title), 0, (at) => this.load(at));
+    const aspect = chooser(
+      "Diagram of",
+      this.aspects.map(({ name }) => name),
+      this.aspect,
+      (at) => {
+        this.aspect = at;
+        this.drawDiagram();
+      },
+    );
+    const reel = chooser(
+      "Frames",
+      film.reels.map(({ title }) => title),
+      0,
+      (at) => this.load(at),
+    );
     const isPart = partNote(film.drawing) !== "";
-    const fold = (summary, open, content) => html("details", { open: open ? "" : undefined, toggle: () => this.show() }, html("summary", {}, summary), content);
-    const keys = [["Space", "play"], ["← →", "step"], ["Home End", "ends"], ["+ −", "speed"], ["F", "full screen"], ["T", "theme"]];
+    const fold = (summary, open, content) =>
+      html(
+        "details",
+        { open: open ? "" : undefined, toggle: () => this.show() },
+        html("summary", {}, summary),
+        content,
+      );
+    const keys = [
+      ["Space", "play"],
+      ["← →", "step"],
+      ["Home End", "ends"],
+      ["+ −", "speed"],
+      ["F", "full screen"],
+      ["T", "theme"],
+    ];
     filled(this.figure, {}, [
-      html("div", { class: "panes" }, pane("network", [color, reel], this.network), pane("diagram", [aspect, this.turnSwitch], this.diagram)),
+      html(
+        "div",
+        { class: "panes" },
+        pane("network", [color, reel], this.network),
+        pane("diagram", [aspect, this.turnSwitch], this.diagram),
+      ),
       html(
         "div",
         { class: "bar controls" },
@@ -59,7 +108,11 @@ class Player {
         document.fullscreenEnabled && button("Full screen", "Full screen", () => this.fill()),
       ),
       this.status,
-      html("p", { class: "hint keys" }, keys.map(([key, meaning]) => [html("kbd", {}, key), ` ${meaning}\u2003`])),
+      html(
+        "p",
+        { class: "hint keys" },
+        keys.map(([key, meaning]) => [html("kbd", {}, key), ` ${meaning}\u2003`]),
+      ),
       fold("Each process", this.scene.sketch.captioned, this.table),
       film.frames.length > 2 && fold("The whole network over time", isPart, this.census),
     ]);
@@ -69,9 +122,14 @@ class Player {
     const { film } = this;
     this.frames = film.reels[reel].steps.map((step) => this.byStep.get(step));
     this.slider.max = this.frames.length - 1;
-    const series = (name) => ({ name, points: this.frames.map((frame) => ({ x: frame.step, y: frame[name] })) });
+    const series = (name) => ({
+      name,
+      points: this.frames.map((frame) => ({ x: frame.step, y: frame[name] })),
+    });
     const counts = [...(film.has_critical ? ["critical"] : []), "enabled"].map(series);
-    this.census.replaceChildren(charts([{ x: "step", y: "processes", note: "Counts in this one run.", series: counts }]));
+    this.census.replaceChildren(
+      charts([{ x: "step", y: "processes", note: "Counts in this one run.", series: counts }]),
+    );
     this.at = 0;
     this.pause();
     this.drawDiagram();
@@ -80,16 +138,31 @@ class Player {
   drawDiagram() {
     const [{ film, frames }, aspect] = [this, this.aspects[this.aspect]];
     const { shape, nodes, edges } = film.drawing;
-    const by = aspect.has && shape === "circle" && edges.length === nodes.length && turns(film, frames, aspect.has);
+    const by =
+      aspect.has &&
+      shape === "circle" &&
+      edges.length === nodes.length &&
+      turns(film, frames, aspect.has);
     const draw = (isTurned) => {
-      const { drawn, box } = spaceTime(film, isTurned ? turned(film, frames, aspect.has, by) : frames, aspect, this.scene.variable, isTurned);
+      const { drawn, box } = spaceTime(
+        film,
+        isTurned ? turned(film, frames, aspect.has, by) : frames,
+        aspect,
+        this.scene.variable,
+        isTurned,
+      );
       this.box = box;
       this.diagram.replaceChildren(drawn, this.cursor);
       this.show();
     };
-    // Past a few laps, the lines are too flat to follow.
-    const laps = by ? by.reduce((sum, turn, row) => sum + Math.abs(turn - (by[row - 1] ?? 0)), 0) / nodes.length : 0;
-    const drifts = laps > 3 && frames.length > 40;
+    // Past a few laps, the lines are too flat to follow. A lone token has nobody to meet.
+    const laps = by
+      ? by.reduce((sum, turn, row) => sum + Math.abs(turn - (by[row - 1] ?? 0)), 0) / nodes.length
+      : 0;
+    const several =
+      by &&
+      frames.filter(({ roles }) => roles.filter((role) => aspect.has(film.roles[role])).length > 1);
+    const drifts = laps > 3 && frames.length > 40 && several.length > frames.length / 4;
     this.turnSwitch.replaceChildren(by ? checkbox("cancel the drift", drifts, draw) : "");
     draw(drifts);
   }
@@ -99,10 +172,16 @@ class Player {
     const frame = this.frames[at];
     const last = film.frames.at(-1).step;
     this.network.replaceChildren(this.scene.draw(frame));
-    if (this.table.parentElement.open) this.table.replaceChildren(processTable(film, frame, this.byStep.get(frame.step - 1)));
+    if (this.table.parentElement.open)
+      this.table.replaceChildren(processTable(film, frame, this.byStep.get(frame.step - 1)));
     this.slider.value = at;
     this.slider.setAttribute("aria-valuetext", `step ${frame.step}`);
-    for (const [side, share] of Object.entries({ left: box.left, width: box.width, top: box.top + at * box.row, height: box.row })) {
+    for (const [side, share] of Object.entries({
+      left: box.left,
+      width: box.width,
+      top: box.top + at * box.row,
+      height: box.row,
+    })) {
       this.cursor.style[side] = `${100 * share}%`;
     }
     const facts = [
@@ -112,10 +191,16 @@ class Player {
       ["", `${grouped(frame.movers)} just moved`],
       ["", `${grouped(frame.enabled)} enabled`],
       film.has_critical && ["", `${grouped(frame.critical)} critical`],
-      frame.at_target !== null && [frame.at_target && !film.stable ? "good" : "", targetWords(film, frame.at_target)],
-      film.loop_start !== null && frame.step === last && ["bad", `back at step ${grouped(film.loop_start)}`],
+      frame.at_target !== null && [
+        frame.at_target && !film.stable ? "good" : "",
+        targetWords(film, frame.at_target),
+      ],
+      film.loop_start !== null &&
+        frame.step === last && ["bad", `back at step ${grouped(film.loop_start)}`],
     ];
-    this.status.replaceChildren(...facts.filter(Boolean).map(([kind, text]) => html("span", { class: kind }, text)));
+    this.status.replaceChildren(
+      ...facts.filter(Boolean).map(([kind, text]) => html("span", { class: kind }, text)),
+    );
   }
 
   /** The frame after this one. From the end of a loop, that is the loop's first step. */

@@ -1,6 +1,6 @@
 // A run at a glance: processes go across, and time goes down.
 
-const DIAGRAM = { width: 600, left: 62, right: 560, top: 44, bottom: 480 };
+const DIAGRAM = { width: 600, left: 80, right: 560, top: 44, bottom: 480 };
 
 /** What a diagram can show: who has some role, or the values of a variable. */
 function aspects(film) {
@@ -13,10 +13,14 @@ function aspects(film) {
   ];
 }
 
+const roundUp = (number) => [1, 2, 5, 10, 20, 25, 50, 100].find((round) => round >= number) ?? 200;
+
 /** The stretches of equal values in a list, each as its value, its start and its length. */
 function stretches(values) {
   const found = [];
-  values.forEach((value, at) => (at > 0 && value === values[at - 1] ? found.at(-1)[2]++ : found.push([value, at, 1])));
+  values.forEach((value, at) =>
+    at > 0 && value === values[at - 1] ? found.at(-1)[2]++ : found.push([value, at, 1]),
+  );
   return found;
 }
 
@@ -34,9 +38,13 @@ function turns(film, frames, has) {
     if (before.length === 0) return turn;
     const nearest = new Array(n).fill(n);
     for (const at of before) nearest[at] = 0;
-    for (let at = 1; at < 2 * n; at++) nearest[at % n] = Math.min(nearest[at % n], nearest[(at - 1) % n] + 1);
-    for (let at = 2 * n; at > 0; at--) nearest[(at - 1) % n] = Math.min(nearest[(at - 1) % n], nearest[at % n] + 1);
-    const costs = shifts.map((shift) => now.reduce((sum, at) => sum + nearest[(at - shift + n) % n] ** 2, 0));
+    for (let at = 1; at < 2 * n; at++)
+      nearest[at % n] = Math.min(nearest[at % n], nearest[(at - 1) % n] + 1);
+    for (let at = 2 * n; at > 0; at--)
+      nearest[(at - 1) % n] = Math.min(nearest[(at - 1) % n], nearest[at % n] + 1);
+    const costs = shifts.map((shift) =>
+      now.reduce((sum, at) => sum + nearest[(at - shift + n) % n] ** 2, 0),
+    );
     return (turn += shifts[costs.indexOf(Math.min(...costs))]);
   });
 }
@@ -44,42 +52,83 @@ function turns(film, frames, has) {
 /** The frames with each turned so far, and all of them so that the last one's marks are central. */
 function turned(film, frames, has, by) {
   const n = film.drawing.nodes.length;
-  const offset = Math.max(0, frames.at(-1).roles.findIndex((role) => has(film.roles[role]))) - by.at(-1) - (n >> 1);
+  const offset =
+    Math.max(
+      0,
+      frames.at(-1).roles.findIndex((role) => has(film.roles[role])),
+    ) -
+    by.at(-1) -
+    (n >> 1);
   const turn = (cells, row) => cells.map((_, at) => cells[(((at + by[row] + offset) % n) + n) % n]);
-  return frames.map((frame, row) => ({ ...frame, states: turn(frame.states, row), roles: turn(frame.roles, row) }));
+  return frames.map((frame, row) => ({
+    ...frame,
+    states: turn(frame.states, row),
+    roles: turn(frame.roles, row),
+  }));
 }
 
 /** Gives the picture, and the box of its cells. Under a role, cells name the values of `written`. */
 function spaceTime(film, frames, aspect, written, isTurned) {
   const { left, top } = DIAGRAM;
   const { nodes } = film.drawing;
-  const [wide, high] = [Math.min(80, (DIAGRAM.right - left) / nodes.length), Math.min(44, (DIAGRAM.bottom - top) / frames.length)];
+  const [wide, high] = [
+    Math.min(80, (DIAGRAM.right - left) / nodes.length),
+    Math.min(44, (DIAGRAM.bottom - top) / frames.length),
+  ];
   const [right, bottom] = [left + wide * nodes.length, top + high * frames.length];
   const value = (frame, at) => film.states[frame.states[at]][aspect.variable ?? written] ?? "";
-  const [on, off] = [{ fill: ACCENT, text: PAPER }, { fill: "var(--panel)", text: MUTED }];
-  const swatch = ({ fill }) => (x, y) => marker(1, x, y, 8, { fill, stroke: "var(--link)" });
-  const { colors, entries } = aspect.has ? { entries: [[swatch(on), aspect.name]] } : palette(film, aspect.variable);
-  const color = (frame, at) => (aspect.has ? (aspect.has(film.roles[frame.roles[at]]) ? on : off) : colors.get(value(frame, at)));
+  const roomy = wide >= 11 && high >= 11;
+  const [on, off] = [
+    { fill: ACCENT, text: PAPER },
+    { fill: "var(--panel)", text: MUTED },
+  ];
+  const swatch =
+    ({ fill }) =>
+    (x, y) =>
+      marker(1, x, y, 8, { fill, stroke: "var(--link)" });
+  const { colors, entries } = aspect.has
+    ? { entries: [[swatch(on), aspect.name]] }
+    : palette(film, aspect.variable, roomy);
+  const color = (frame, at) =>
+    aspect.has
+      ? aspect.has(film.roles[frame.roles[at]])
+        ? on
+        : off
+      : colors.get(value(frame, at));
 
   // One path for each color, in units of cells, keeps a hundred thousand of them light.
   const paths = new Map();
+  // A lone mark must not be too thin to see.
+  const spill = aspect.has ? tidy(Math.max(0, 1.5 / wide - 0.5)) : 0;
+  const span = tidy(1 + 2 * spill);
   nodes.forEach((_, at) => {
     for (const [fill, start, length] of stretches(frames.map((frame) => color(frame, at).fill))) {
-      if (fill !== off.fill) paths.set(fill, `${paths.get(fill) ?? ""}M${at} ${start}h1v${length}h-1z`);
+      if (fill !== off.fill)
+        paths.set(
+          fill,
+          `${paths.get(fill) ?? ""}M${tidy(at - spill)} ${start}h${span}v${length}h-${span}z`,
+        );
     }
   });
   const cells = svg(
     "g",
     { class: "cells", transform: `translate(${left},${top}) scale(${wide},${high})` },
     svg("rect", { width: nodes.length, height: frames.length, fill: off.fill }),
-    [...paths].map(([fill, d]) => svg("path", { d, fill, "shape-rendering": aspect.has ? undefined : "crispEdges" })),
+    [...paths].map(([fill, d]) =>
+      svg("path", { d, fill, "shape-rendering": aspect.has ? undefined : "crispEdges" }),
+    ),
   );
 
-  const roomy = wide >= 11 && high >= 11;
   const inscription = (frame, row, at) => {
     const text = abbreviated(value(frame, at));
     const size = Math.min(17, 0.75 * high, (0.85 * wide) / textWidth(text, 1));
-    return size >= 7.5 && label(left + (at + 0.5) * wide, top + (row + 0.5) * high, text, { size, fill: color(frame, at).text });
+    return (
+      size >= 7.5 &&
+      label(left + (at + 0.5) * wide, top + (row + 0.5) * high, text, {
+        size,
+        fill: color(frame, at).text,
+      })
+    );
   };
   const lattice = [
     ...(roomy ? nodes.map((_, at) => `M${tidy(left + at * wide)},${top}V${tidy(bottom)}`) : []),
@@ -87,27 +136,52 @@ function spaceTime(film, frames, aspect, written, isTurned) {
   ];
 
   const names = nodes.map((node) => shortened(node.name, 8));
-  const every = Math.ceil((extent(names.map((name) => textWidth(name, 14)))[1] + (nodes.length > 16 ? 24 : 6)) / wide);
-  const rows = frames.length > 1 ? linearTicks(0, frames.length - 1, Math.floor((bottom - top) / 24), true) : [0];
+  const every = roundUp(
+    (extent(names.map((name) => textWidth(name, 14)))[1] + (nodes.length > 16 ? 24 : 6)) / wide,
+  );
+  const rows =
+    frames.length > 1
+      ? linearTicks(0, frames.length - 1, Math.floor((bottom - top) / 24), true)
+      : [0];
+  const stride = frames.length > 1 ? frames[1].step - frames[0].step : 1;
   const small = { size: 14, fill: MUTED };
-  const stepSize = Math.min(14, (left - 6) / textWidth(numeral(frames.at(-1).step, 16), 1));
+  const stepSize = Math.min(14, (left - 22) / textWidth(numeral(frames.at(-1).step, 16), 1));
 
   const band = (x, first, length, fill, name) => [
-    svg("rect", { class: name, x, y: top + first * high, width: 7, height: Math.max(2, length * high), fill }),
+    svg("rect", {
+      class: name,
+      x,
+      y: top + first * high,
+      width: 7,
+      height: Math.max(2, length * high),
+      fill,
+    }),
   ];
   const arrivals = stretches(frames.map((frame) => frame.at_target)).filter(([inside]) => inside);
-  const lap = film.loop_start === null ? -1 : frames.findIndex((frame) => frame.step >= film.loop_start);
-  const bracket = (x, from, to) => stroke(`M${tidy(x)},${tidy(to)}h9V${tidy(from)}h-9m5,-4l-5,4l5,4`, "var(--bad)", 2, { class: "loop" });
+  const lap =
+    film.loop_start === null ? -1 : frames.findIndex((frame) => frame.step >= film.loop_start);
+  const bracket = (x, from, to) =>
+    stroke(`M${tidy(x)},${tidy(to)}h9V${tidy(from)}h-9m5,-4l-5,4l5,4`, "var(--bad)", 2, {
+      class: "loop",
+    });
   const key = legend(
     [
       ...entries,
-      ...(arrivals.length > 0 ? [[(x, y) => svg("rect", { x: x - 3, y: y - 9, width: 7, height: 18, fill: "var(--good)" }), targetWords(film, true)]] : []),
+      ...(arrivals.length > 0
+        ? [
+            [
+              (x, y) =>
+                svg("rect", { x: x - 3, y: y - 9, width: 7, height: 18, fill: "var(--good)" }),
+              targetWords(film, true),
+            ],
+          ]
+        : []),
       ...(lap >= 0 ? [[(x, y) => bracket(x - 4, y - 5, y + 8), "the loop"]] : []),
     ],
     DIAGRAM.width,
     bottom + 14,
   );
-  const height = Math.max(SCENE.height + 48, bottom + 14 + key.height);
+  const height = bottom + 14 + key.height;
   const drawn = picture(
     DIAGRAM.width,
     height,
@@ -116,16 +190,41 @@ function spaceTime(film, frames, aspect, written, isTurned) {
     stroke(lattice.join(""), PAPER, 1),
     roomy && frames.map((frame, row) => nodes.map((_, at) => inscription(frame, row, at))),
     isTurned
-      ? label((left + right) / 2, top - 12, "around the ring, with each row turned to cancel the drift", small)
+      ? label(
+          (left + right) / 2,
+          top - 12,
+          "around the ring, with each row turned to cancel the drift",
+          small,
+        )
       : label((left + right) / 2, 10, partNote(film.drawing) || "process", small),
-    names.map((name, at) => !isTurned && at % every === 0 && label(left + (at + 0.5) * wide, top - 12, name, small)),
-    label(left - 8, top - 12, "step", { ...small, anchor: "end" }),
-    rows.map((row) => label(left - 6, top + (row + 0.5) * high, grouped(frames[row].step), { ...small, size: stepSize, anchor: "end" })),
+    names.map(
+      (name, at) =>
+        !isTurned && at % every === 0 && label(left + (at + 0.5) * wide, top - 12, name, small),
+    ),
+    label(0, 0, stride > 1 ? `step (one in ${grouped(stride)} is shown)` : "step", {
+      ...small,
+      transform: `translate(7,${tidy((top + bottom) / 2)}) rotate(-90)`,
+    }),
+    rows.map((row) =>
+      label(left - 6, top + (row + 0.5) * high, grouped(frames[row].step), {
+        ...small,
+        size: stepSize,
+        anchor: "end",
+      }),
+    ),
     arrivals.map(([, first, length]) => band(right + 6, first, length, "var(--good)", "arrival")),
     lap >= 0 && bracket(right + 18, top + (lap + 0.5) * high, bottom - high / 2),
     key.group,
   );
-  return { drawn, box: { left: left / DIAGRAM.width, width: (right - left) / DIAGRAM.width, top: top / height, row: high / height } };
+  return {
+    drawn,
+    box: {
+      left: left / DIAGRAM.width,
+      width: (right - left) / DIAGRAM.width,
+      top: top / height,
+      row: high / height,
+    },
+  };
 }
 
 /** A frame tells whether a predicate holds, and a stable target is only a part of that. */

@@ -1,12 +1,15 @@
 // Elements, colors and controls. Text only ever becomes a text node, never markup.
 
 const SVG = "http://www.w3.org/2000/svg";
-const [INK, MUTED, PAPER, ACCENT] = ["ink", "muted", "paper", "accent"].map((name) => `var(--${name})`);
+const [INK, MUTED, PAPER, ACCENT] = ["ink", "muted", "paper", "accent"].map(
+  (name) => `var(--${name})`,
+);
 
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
-    else if (value !== undefined) element.setAttribute(name, typeof value === "number" ? tidy(value) : value);
+    else if (value !== undefined)
+      element.setAttribute(name, typeof value === "number" ? tidy(value) : value);
   }
   for (const child of children.flat(Infinity)) {
     if (child || child === 0) element.append(child);
@@ -14,14 +17,19 @@ function filled(element, attributes, children) {
   return element;
 }
 
-const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
-const svg = (tag, attributes = {}, ...children) => filled(document.createElementNS(SVG, tag), attributes, children);
+const html = (tag, attributes = {}, ...children) =>
+  filled(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS(SVG, tag), attributes, children);
 
 const tidy = (number) => Math.round(number * 100) / 100;
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const range = (length) => Array.from({ length }, (_, index) => index);
 const extent = (values) =>
-  values.reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [Infinity, -Infinity]);
+  values.reduce(
+    ([low, high], value) => [Math.min(low, value), Math.max(high, value)],
+    [Infinity, -Infinity],
+  );
 const grouped = (number) => number.toLocaleString("en-US", { maximumSignificantDigits: 16 });
 const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
 
@@ -42,12 +50,22 @@ function picture(width, height, description, ...children) {
 
 /** Text whose middle is at the height y. */
 function label(x, y, text, { size = 15, anchor = "middle", ...attributes } = {}) {
-  return svg("text", { x, y: y + 0.35 * size, "font-size": size, "text-anchor": anchor, ...attributes }, text);
+  return svg(
+    "text",
+    { x, y: y + 0.35 * size, "font-size": size, "text-anchor": anchor, ...attributes },
+    text,
+  );
 }
 
 /** A label that stays legible over lines. */
 function haloed(x, y, text, attributes) {
-  const halo = { ...attributes, fill: PAPER, stroke: PAPER, "stroke-width": 4, "stroke-linejoin": "round" };
+  const halo = {
+    ...attributes,
+    fill: PAPER,
+    stroke: PAPER,
+    "stroke-width": 4,
+    "stroke-linejoin": "round",
+  };
   return [label(x, y, text, { ...halo, "aria-hidden": "true" }), label(x, y, text, attributes)];
 }
 
@@ -65,30 +83,63 @@ function polygon(x, y, radius, corners, inner) {
   return `${outline(range(count).map(corner))}Z`;
 }
 
-/** One of a few shapes, which tell series and classes apart without color. */
+/** One of twelve shapes, which tell things apart without color. The first six can hold a letter. */
 function marker(kind, x, y, radius, attributes) {
   const shapes = [
     () => svg("circle", { cx: x, cy: y, r: radius }),
-    () => svg("rect", { x: x - 0.9 * radius, y: y - 0.9 * radius, width: 1.8 * radius, height: 1.8 * radius }),
+    () =>
+      svg("rect", {
+        x: x - 0.9 * radius,
+        y: y - 0.9 * radius,
+        width: 1.8 * radius,
+        height: 1.8 * radius,
+      }),
     () => svg("path", { d: polygon(x, y, 1.25 * radius, 4) }),
     () => svg("path", { d: polygon(x, y, 1.4 * radius, 3) }),
     () => svg("path", { d: polygon(x, y, 1.12 * radius, 5) }),
     () => svg("path", { d: polygon(x, y, 1.25 * radius, 6, 0.85 * radius) }),
+    ...[180, 90, 270].map(
+      (turn) => () =>
+        svg("path", {
+          d: polygon(x, y, 1.4 * radius, 3),
+          transform: `rotate(${turn},${tidy(x)},${tidy(y)})`,
+        }),
+    ),
+    ...[4, 5, 3].map(
+      (corners) => () => svg("path", { d: polygon(x, y, 1.6 * radius, corners, 0.5 * radius) }),
+    ),
   ];
   return filled(shapes[kind % shapes.length](), attributes, []);
 }
 
 /** Light enough for dark text in either theme. */
-const TINTS = ["#e9ecf1", "#6db6ee", "#f5b041", "#5fcfa8", "#e39ac6", "#f2e863", "#f08a63", "#b3a4f0", "#b5cf6b", "#b9a58e"];
+const TINTS = [
+  "#e9ecf1",
+  "#6db6ee",
+  "#f5b041",
+  "#5fcfa8",
+  "#e39ac6",
+  "#f2e863",
+  "#f08a63",
+  "#b3a4f0",
+  "#b5cf6b",
+  "#b9a58e",
+];
 const DARK = "#16191f";
 
-/** A fill and a text color for one of so many values. Many values differ in lightness, in order. */
-function tint(index, count) {
-  if (count <= TINTS.length) return { fill: TINTS[index], text: DARK };
-  const share = Math.round((31 * index) / (count - 1)) / 31;
-  const stops = [[250, 240, 170], [110, 200, 170], [45, 120, 175], [70, 50, 130]];
+/** A fill and a text color. From 0 to 1 it grows darker, so no hue needs to be told apart. */
+function shade(fraction) {
+  const share = Math.round(31 * fraction) / 31;
+  const stops = [
+    [250, 240, 170],
+    [110, 200, 170],
+    [45, 120, 175],
+    [70, 50, 130],
+  ];
   const at = Math.min(2, Math.floor(3 * share));
-  const mixed = stops[at].map((low, channel) => Math.round(low + (stops[at + 1][channel] - low) * (3 * share - at)));
+  const mixed = stops[at].map((low, channel) =>
+    Math.round(low + (stops[at + 1][channel] - low) * (3 * share - at)),
+  );
   return { fill: `rgb(${mixed})`, text: share > 0.58 ? "#ffffff" : DARK };
 }
 
@@ -102,7 +153,10 @@ function legend(entries, width, top) {
   }
   const place = (row, line) =>
     row.map(([sign, text], at) => {
-      const [x, y] = [(width - length(row)) / 2 + length(row.slice(0, at)) + 16, top + 12 + 24 * line];
+      const [x, y] = [
+        (width - length(row)) / 2 + length(row.slice(0, at)) + 16,
+        top + 12 + 24 * line,
+      ];
       return [sign(x, y), label(x + 16, y, text, { size: 14, anchor: "start", fill: MUTED })];
     });
   return { group: svg("g", { class: "legend" }, rows.map(place)), height: 24 * rows.length };
@@ -137,15 +191,28 @@ function savePicture(original, name) {
 /** A row of controls over a picture, with a button that saves it. */
 function pane(name, controls, holder, attributes = {}) {
   const click = () => savePicture(holder.querySelector("svg"), name);
-  const save = html("button", { class: "save", "aria-label": `Save the ${name} as SVG`, click }, "Save SVG");
-  return html("div", { "data-pane": name, ...attributes }, html("div", { class: "bar" }, controls, save), holder);
+  const save = html(
+    "button",
+    { class: "save", "aria-label": `Save the ${name} as SVG`, click },
+    "Save SVG",
+  );
+  return html(
+    "div",
+    { "data-pane": name, ...attributes },
+    html("div", { class: "bar" }, controls, save),
+    holder,
+  );
 }
 
 /** Nothing, if there is nothing to choose. */
 function chooser(name, options, chosen, choose) {
   if (options.length < 2) return null;
   const change = (event) => choose(event.target.selectedIndex);
-  const select = html("select", { name, change }, options.map((option) => html("option", {}, option)));
+  const select = html(
+    "select",
+    { name, change },
+    options.map((option) => html("option", {}, option)),
+  );
   select.selectedIndex = chosen;
   return html("label", {}, `${name} `, select);
 }
