@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Error, Scope, Source,
     html::Page,
-    sweep::{self, Store, Task},
+    sweep::{self, Finished, Store, Task},
     text,
 };
 
@@ -103,7 +103,9 @@ impl Sweep {
             console.print(&(), |()| table.header())?;
         }
         let mut results = Vec::new();
-        while let Some((job, row, error)) = console.with_bar(|watch| points.next(watch))? {
+        while let Some(Finished { job, row, error }) =
+            console.with_bar(|watch| points.next(watch))?
+        {
             console.print(&row, |row| table.row(job, row))?;
             error.iter().for_each(|error| _ = complain(error, &[]));
             results.push((job, row));

@@ -2,6 +2,7 @@
 //!
 //! [`points`] lists the problems, each of which makes a [`Job`], and a [`Sweep`] goes through those.
 
+mod ahead;
 mod expand;
 mod fit;
 mod run;
@@ -12,7 +13,7 @@ pub use fit::{Fit, Growth, fits};
 use restab_check::Options;
 use restab_core::{Value, Watch};
 pub(crate) use run::Point;
-pub use run::Sweep;
+pub use run::{Finished, Sweep};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 pub use store::Store;

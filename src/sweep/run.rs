@@ -10,7 +10,7 @@ use std::{
 use restab_core::{Limit, Watch};
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Row, Store, Task};
+use super::{Job, Row, Store, Task, ahead::Ahead};
 use crate::{
     Error,
     remote::{Parts, Piece, Workers},
@@ -18,6 +18,16 @@ use crate::{
 
 /// The row of a point, or why it has none.
 type Outcome = Result<Row, Error>;
+
+/// A point that a sweep has been through.
+#[derive(Debug)]
+pub struct Finished<'a> {
+    pub job: &'a Job,
+    /// Without an answer, it has only the point, its `status` and a `cause`.
+    pub row: Row,
+    /// Where the `status` is `error`.
+    pub error: Option<Error>,
+}
 
 /// A sweep under way.
 pub struct Sweep<'a> {
@@ -37,9 +47,13 @@ impl<'a> Sweep<'a> {
     ) -> Self {
         let is_stored = |job| store.as_ref().is_some_and(|store| store.get(job).is_some());
         let rest: VecDeque<_> = jobs.iter().map(|job| (job, is_stored(job))).collect();
-        let missing = rest.clone().into_iter().filter(|(_, is_stored)| !is_stored);
-        let points = missing.map(move |(job, _)| Ok(Point { job: job.clone(), timeout }));
-        Self { rest, store, parts: Parts::new(points, workers) }
+        let missing = Vec::from_iter(rest.iter().filter(|entry| !entry.1).map(|entry| entry.0));
+        let point = move |(job, row): (&Job, _)| Ok(Point { job: job.clone(), timeout, row });
+        let parts = match workers {
+            Some(_) => Parts::new(missing.into_iter().map(|job| (job, None)).map(point), workers),
+            None => Parts::new(Ahead::new(missing, timeout).map(point), None),
+        };
+        Self { rest, store, parts }
     }
 
     /// How many of the points to come are in the file already.
@@ -47,22 +61,22 @@ impl<'a> Sweep<'a> {
         self.rest.iter().filter(|(_, is_stored)| *is_stored).count()
     }
 
-    /// The next job with its row, and the error if its `status` is `error`. That does not end the sweep.
-    pub fn next(&mut self, watch: &Watch) -> Result<Option<(&'a Job, Row, Option<Error>)>, Error> {
+    /// The next point, in the order of the jobs. An error at one point does not end the sweep.
+    pub fn next(&mut self, watch: &Watch) -> Result<Option<Finished<'a>>, Error> {
         let Some((job, is_stored)) = self.rest.pop_front() else { return Ok(None) };
         if let Some(row) = self.store.as_ref().filter(|_| is_stored).and_then(|it| it.get(job)) {
-            return Ok(Some((job, row.clone(), None)));
+            return Ok(Some(Finished { job, row: row.clone(), error: None }));
         }
         let keep = |outcome: &Outcome| match (&mut self.store, outcome) {
             (Some(store), Ok(row)) => store.add(row),
             _ => Ok(()),
         };
         Ok(self.parts.next_with(watch, keep)?.map(|outcome| match outcome {
-            Ok(row) => (job, row, None),
+            Ok(row) => Finished { job, row, error: None },
             Err(error) => {
                 let row = job.unfinished(&error);
                 let error = (row["status"] == "error").then_some(error);
-                (job, row, error)
+                Finished { job, row, error }
             }
         }))
     }
@@ -72,6 +86,9 @@ impl<'a> Sweep<'a> {
 pub(crate) struct Point {
     job: Job,
     timeout: Option<Duration>,
+    /// If it was done ahead.
+    #[serde(skip)]
+    row: Option<Row>,
 }
 
 impl Piece for Point {
@@ -79,9 +96,10 @@ impl Piece for Point {
     type Part = Outcome;
 
     fn run(&self, watch: &Watch) -> Result<Outcome, Error> {
-        let outcome = match self.timeout {
-            Some(timeout) => within(timeout, watch, |watch| self.job.run(watch)),
-            None => self.job.run(watch),
+        let outcome = match (&self.row, self.timeout) {
+            (Some(row), _) => Ok(row.clone()),
+            (None, Some(timeout)) => within(timeout, watch, |watch| self.job.run(watch)),
+            (None, None) => self.job.run(watch),
         };
         if let (Err(Error::Limit(Limit::Stopped)), timeout) = (&outcome, self.timeout) {
             watch.check()?;
@@ -96,7 +114,7 @@ impl Piece for Point {
 }
 
 /// Stops `work` after this time or with `watch`, whichever is first.
-fn within<T>(time: Duration, watch: &Watch, work: impl FnOnce(&Watch) -> T) -> T {
+pub(super) fn within<T>(time: Duration, watch: &Watch, work: impl FnOnce(&Watch) -> T) -> T {
     const TICK: Duration = Duration::from_millis(20);
     let (own, start) = (&watch.apart(), Instant::now());
     let (running, finished) = mpsc::channel::<()>();

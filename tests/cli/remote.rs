@@ -102,13 +102,31 @@ fn a_sweep_keeps_its_order_and_stores_each_row_once_as_it_comes() {
     let rows = |file, workers| {
         let store = Store::open(&folder.path(file), &jobs, false).unwrap();
         let mut sweep = Sweep::new(&jobs, Some(store), None, workers);
-        Vec::from_iter(std::iter::from_fn(|| Some(sweep.next(&watch).unwrap()?.1)))
+        Vec::from_iter(std::iter::from_fn(|| Some(sweep.next(&watch).unwrap()?.row)))
     };
     let workers = Unruly::new(2);
     assert_eq!(rows("there", Some(&workers)), rows("here", None));
     let [here, there] = ["here", "there"].map(|file| folder.read(file));
     assert_ne!(here, there);
     assert!(there.lines().count() == 20 && here.lines().all(|line| there.contains(line)));
+}
+
+#[test]
+fn small_points_side_by_side_give_the_rows_that_they_give_alone() {
+    let text = "require edges != 6, \"no\" goal 9 // (edges - 7) > 0";
+    let (watch, source) = (Watch::default(), Source::new("mine.stab", text));
+    let graphs = sweep::graphs(&["connected:2..6".into()], Disconnected::Refuse).unwrap();
+    let problems = sweep::points(&[source], &graphs, &[], &[]).unwrap();
+    let jobs = Task::Check(Options::default()).at(problems, &Scope::default());
+    let rows = |workers| {
+        let mut sweep = Sweep::new(&jobs, None, None, workers);
+        Vec::from_iter(std::iter::from_fn(|| Some(sweep.next(&watch).unwrap()?.row)))
+    };
+    let (workers, here) = (Unruly::new(2), rows(None));
+    assert_eq!(here, rows(Some(&workers)));
+    for status in ["holds", "fails", "refused", "error"] {
+        assert!(here.iter().any(|row| row["status"] == status), "{status}");
+    }
 }
 
 #[test]

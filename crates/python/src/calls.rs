@@ -7,7 +7,7 @@ use restab::{
     Batch, Daemon, Error, Graph, Scope, Symmetries,
     cli::values::{count, duration, fresh_seed, start},
     in_order, remote,
-    sweep::{self as sweeps, Job, Store, Sweep, Task},
+    sweep::{self as sweeps, Finished, Job, Store, Sweep, Task},
 };
 
 use crate::{
@@ -139,7 +139,7 @@ pub fn sweep(
 
 fn rows(mut sweep: Sweep, context: &Context) -> Result<Vec<sweeps::Row>, Error> {
     let mut rows = Vec::new();
-    while let Some((job, row, error)) = sweep.next(&context.watch)? {
+    while let Some(Finished { job, row, error }) = sweep.next(&context.watch)? {
         let Job { problem, .. } = job;
         context.notify(
             error.map(|it| format!("{} on {}: {it}", problem.source.name(), problem.graph)),
