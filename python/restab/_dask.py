@@ -30,19 +30,20 @@ class Workers:
         if client.asynchronous:
             raise TypeError("`client` must not be asynchronous")
         self._threads, self._call = threads or 1, uuid.uuid4().hex
+        self._unsent: dict[int, bytes] = {}
         self._out: dict[Any, int] = {}
         self._finished: queue.Queue[Any] = queue.Queue()
         self._replies: list[tuple[int, bytes]] = []
         self.width = max(LEAST_WIDTH, sum(self._client.nthreads().values()))
 
     def submit(self, number: int, piece: bytes) -> None:
-        key = ("restab-" + self._call, number)
-        future = self._client.submit(work, piece, self._threads, key=key, priority=-number)
-        self._out[future] = number
-        future.add_done_callback(self._finished.put)
+        self._unsent[number] = piece
+        if len(self._unsent) >= self.width:
+            self._send()
 
     def receive(self) -> tuple[int, bytes] | None:
         if not self._replies:
+            self._send()
             try:
                 futures = [self._finished.get(timeout=PATIENCE)]
             except queue.Empty:
@@ -57,6 +58,18 @@ class Workers:
         """Give up the pieces that are still out."""
         for future in self._out:
             future.release()
+
+    def _send(self) -> None:
+        """Send many pieces at once, which costs the scheduler much less."""
+        pieces, self._unsent = self._unsent, {}
+        if not pieces:
+            return
+        keys = [(f"restab-{self._call}", number) for number in pieces]
+        arguments = list(pieces.values()), [self._threads] * len(pieces)
+        futures = self._client.map(work, *arguments, key=keys, pure=False, priority=-min(pieces))
+        for number, future in zip(pieces, futures, strict=True):
+            self._out[future] = number
+            future.add_done_callback(self._finished.put)
 
 
 def work(piece: bytes, threads: int) -> bytes:
