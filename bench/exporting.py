@@ -16,6 +16,7 @@ GOALS = {
     "dining-forever": "count(p in processes: p.eats) == 1",
     "fair-token": "count(p in processes: p.fair) == 1",
 }
+GRAPHS = {"token-mutex": "ring:2", "dijkstra-four-state": "path:4", "subtree-sizes": "path:3"}
 DAEMONS = [
     "central",
     "distributed",
@@ -32,16 +33,18 @@ SETTINGS = [(daemon, "steps") for daemon in DAEMONS] + [
 
 def run() -> None:
     harness.build("--bin", "restab")
-    listed = harness.measure([RESTAB, "list", "--json"]).output.splitlines()
     harness.header("Algorithm", "Finite values that agree", "Unbounded in both")
-    for name in (json.loads(line)["name"] for line in listed):
-        finite = [compare(name, daemon, cost) for daemon, cost in SETTINGS]
+    for name in sorted(path.stem for path in (harness.ROOT / "algorithms").glob("*.stab")):
+        # What is stable under a bounded daemon is no set of configurations.
+        stable = "legitimate stable" in harness.measure([RESTAB, "show", name]).output
+        settings = [each for each in SETTINGS if not (stable and each[0].startswith("bounded"))]
+        finite = [compare(name, daemon, cost) for daemon, cost in settings]
         harness.row(f"`{name}`", str(finite.count(True)), str(finite.count(False)))
 
 
 def compare(name: str, daemon: str, cost: str) -> bool:
     """Stop unless the two tools agree, and tell whether the value is finite."""
-    graph = "ring:2" if name == "token-mutex" else "ring:3"
+    graph = GRAPHS.get(name, "ring:3")
     problem = [name, "--graph", graph, "--daemon", daemon, "--cost", cost]
     problem += ["--to", GOALS[name]] if name in GOALS else []
     # A false verdict has exit status 1, and still a report.

@@ -17,7 +17,7 @@ use crate::{Error, files, start::after_graph};
 
 /// One network or many, with a name. Cloning is cheap, and never reads a file again.
 ///
-/// A string converts to the family that it names. Saved, a graph holds its network, not a path.
+/// A string converts to the family or the set that it names. Saved, a graph holds its network, not a path.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(into = "Stored", try_from = "Stored")]
 pub struct Graph {
@@ -47,9 +47,7 @@ impl Graph {
     /// The family of this name, or else the file at this path. `FILE#3` is a file's third graph.
     pub fn find(name: &str, disconnected: Disconnected) -> Result<Self, Error> {
         if Census::is_named(name) && !Path::new(name).exists() {
-            let census =
-                Self { name: name.into(), content: Content::Census(Census::new(name)?.into()) };
-            return if census.count() == 1 { census.get(0) } else { Ok(census) };
+            return Self::census(name);
         }
         if !Self::is_file(name) {
             name.parse::<Family>()?;
@@ -69,6 +67,12 @@ impl Graph {
                 "{graph} has no graph {number}; its graphs are numbered from 1 to {count}"
             ))),
         }
+    }
+
+    fn census(name: &str) -> Result<Self, Error> {
+        let census =
+            Self { name: name.into(), content: Content::Census(Census::new(name)?.into()) };
+        if census.count() == 1 { census.get(0) } else { Ok(census) }
     }
 
     /// Whether [`Self::find`] takes this name for a path.
@@ -317,7 +321,8 @@ fn within(name: &str, format: Option<Format>, error: restab_graph::Error) -> Err
 
 impl From<String> for Graph {
     fn from(name: String) -> Self {
-        Self { name, content: Content::Family }
+        let census = Census::is_named(&name).then(|| Self::census(&name).ok()).flatten();
+        census.unwrap_or(Self { name, content: Content::Family })
     }
 }
 

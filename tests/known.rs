@@ -1,7 +1,7 @@
 //! Values that are known from formulas and from other tools.
 
 use restab::{
-    Fraction, Problem, Source, Watch,
+    Cost, Fraction, Problem, Source, Varied, Watch,
     check::{Options, Report},
 };
 
@@ -29,6 +29,7 @@ fn assert_worst(problem: &Problem, value: &Fraction) {
 fn worst_steps_of_the_catalog() {
     for (name, graph, daemon, value) in [
         ("beauquier", "ring:7", "central", "1314657/34780"),
+        ("bfs-tree", "ring:5", "distributed", "19"),
         ("coloring", "ring:5", "distributed", "15/2"),
         ("dijkstra", "ring:5", "synchronous", "7"),
         ("dijkstra", "ring:6", "distributed", "38"),
@@ -44,6 +45,86 @@ fn worst_steps_of_the_catalog() {
         ("token-mutex-weak", "ring:6", "synchronous", "116962/6435"),
     ] {
         assert_worst(&built_in(name, graph, daemon), &value.parse().unwrap());
+    }
+}
+
+/// `None` stands for a failure to converge.
+fn worst(problem: &Problem, cost: Cost) -> Option<f64> {
+    let mut options = Options::default();
+    options.cost = cost;
+    let worst = problem.check(&options, &Watch::default()).unwrap().result.worst?;
+    assert_eq!(worst.lower, worst.upper);
+    Some(worst.lower)
+}
+
+#[test]
+fn classics_take_their_known_steps() {
+    for (name, family, first, values) in [
+        ("dijkstra-three-state", "ring", 3, &[2, 10, 22, 39, 57][..]),
+        ("dijkstra-four-state", "path", 3, &[2, 7, 13, 21, 31]),
+        ("matching", "complete", 2, &[2, 5, 10, 15, 22]),
+        ("matching", "ring", 3, &[5, 8, 11, 14]),
+        ("matching", "path", 2, &[2, 4, 6, 9, 12]),
+        ("hoepman", "ring", 3, &[7]),
+        ("hoepman", "ring", 5, &[18]),
+    ] {
+        for (n, &value) in (first..).zip(values) {
+            let problem = built_in(name, &format!("{family}:{n}"), "central");
+            assert_worst(&problem, &Fraction::from(value));
+            assert!(check(&problem).holds(), "{name} on {family}:{n}");
+        }
+    }
+    assert!(!check(&built_in("hoepman", "ring:4", "central")).converges);
+    assert!(!check(&built_in("hoepman", "ring:3", "synchronous")).converges);
+}
+
+#[test]
+fn the_breadth_first_tree_has_its_known_costs() {
+    for (graph, costs) in [
+        ("path:3", [7, 8, 3]),
+        ("path:4", [16, 16, 4]),
+        ("ring:4", [15, 15, 3]),
+        ("ring:3", [6, 6, 2]),
+    ] {
+        let problem = built_in("bfs-tree", graph, "distributed");
+        assert_eq!(
+            [Cost::Steps, Cost::Moves, Cost::Rounds].map(|cost| worst(&problem, cost)),
+            costs.map(|cost| Some(cost.into()))
+        );
+    }
+}
+
+#[test]
+fn unison_needs_a_tail_as_long_as_a_hole_less_two() {
+    for (tail, steps) in [(2, [Some(15.0), Some(15.0), Some(5.0)]), (1, [None, None, Some(4.0)])] {
+        let under = |daemon| {
+            built_in("unison", "ring:4", daemon).with_parameter("tail", tail).with_parameter("k", 5)
+        };
+        assert_eq!(
+            ["central", "distributed", "synchronous"]
+                .map(|daemon| worst(&under(daemon), Cost::Steps)),
+            steps
+        );
+    }
+}
+
+#[test]
+fn classics_meet_their_specifications_on_all_small_networks() {
+    let all = Varied { roots: true, ids: true, ports: true };
+    for (name, graphs) in [
+        ("bfs-tree", "connected:2..4"),
+        ("coloring", "connected:2..4"),
+        ("distances", "connected:2..4"),
+        ("independent-set", "connected:2..5"),
+        ("leader", "connected:2..3"),
+        ("manne-matching", "connected:2..4"),
+        ("subtree-sizes", "connected:2..3"),
+        ("unison", "connected:2..4"),
+    ] {
+        let problem = Problem::new(Source::find(name).unwrap(), graphs);
+        let survey = problem.survey(all, &Options::default(), &Watch::default()).unwrap();
+        assert!(survey.holds == Some(true) && survey.warnings.is_empty(), "{name}");
+        assert_eq!(survey.ensures.or(survey.recurs), Some(true), "{name}");
     }
 }
 

@@ -38,9 +38,15 @@ pub(crate) fn findings(survey: &Survey) -> Vec<Block> {
     };
     let mut parts = vec![Block::Headline(headline)];
     if let Some(case) = &survey.failure {
-        let passed = counted(survey.instances - 1, "smaller or equal instance");
+        let which = match survey.instances - 1 {
+            0 => "It fails on the first instance that was checked:".to_owned(),
+            passed => format!(
+                "After {} passed, this is the first that does not:",
+                counted(passed, "instance")
+            ),
+        };
         parts.extend([
-            Block::Paragraph(format!("After {passed} passed, this is the first that does not:")),
+            Block::Paragraph(which),
             Block::Lines(format!("  {}\n", Printable::new(&case.command))),
         ]);
     } else if let Some(case) = &survey.worst_instance {

@@ -21,9 +21,14 @@ fn blocks(language: &str) -> Vec<String> {
     blocks
 }
 
+/// An algorithm that begins with the name of its file is there for the commands to use.
+fn file_name(source: &str) -> Option<&str> {
+    source.lines().next()?.strip_prefix("# ").filter(|name| name.ends_with(".stab"))
+}
+
 #[test]
 fn algorithms_are_correct() {
-    for source in blocks("stab") {
+    for source in blocks("stab").into_iter().filter(|source| file_name(source).is_none()) {
         let outcome = with_file(&source, "check mine.stab --graph ring:3");
         assert_eq!(outcome.status, 0, "{source}{}{}", outcome.out, outcome.err);
     }
@@ -34,6 +39,9 @@ fn algorithms_are_correct() {
 fn commands_print_what_is_shown() {
     for block in blocks("console") {
         let folder = Folder::new();
+        for source in blocks("stab") {
+            file_name(&source).map(|name| folder.write(name, &source));
+        }
         for (command, shown) in
             block.split("$ restab ").skip(1).filter_map(|part| part.split_once('\n'))
         {

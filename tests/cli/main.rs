@@ -8,6 +8,7 @@ mod compose;
 #[cfg(unix)]
 mod deploy;
 mod docs;
+mod drafts;
 mod files;
 mod html;
 mod remote;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use restab::{
-    Algorithm, Cost, Daemon, Fault, Fraction, Saved, Target, Watch,
+    Algorithm, Claim, Cost, Daemon, Fault, Fraction, Invariant, Saved, Target, Watch,
     check::{Boundedness, Interval, Options, Report, Use},
 };
 
@@ -34,6 +34,9 @@ struct Expected {
     best: Option<[Fraction; 2]>,
     curve: Vec<Fraction>,
     potential: Option<bool>,
+    ensures: Option<bool>,
+    recurs: Option<bool>,
+    claims: Vec<bool>,
     boundedness: Boundedness,
     service: Option<Service>,
 }
@@ -81,7 +84,17 @@ impl Expected {
             let sum = values.iter().fold(Fraction::ZERO, |sum, value| sum + value);
             Some([values.iter().max()?.clone(), sum / Fraction::from(game.starts)])
         };
-        let bounded = converges && (cost == Cost::Rounds || !game.is_unbounded());
+        let bounded = |cost| converges && (cost == Cost::Rounds || !game.is_unbounded());
+        let keeps = |claim: &Claim| {
+            let game = Game::counting(algorithm, game.daemon, claim.cost).unwrap();
+            bounded(claim.cost)
+                && game.extreme(1).unwrap()[..game.starts].iter().all(|value| *value <= claim.bound)
+        };
+        let ensured = |promise: &Invariant| {
+            game.target.iter().all(|&state| {
+                algorithm.holds(&promise.predicate, &game.configurations[state]).unwrap()
+            })
+        };
         let potential: Vec<_> =
             game.configurations.iter().map(|c| algorithm.potential(c)).collect::<Result<_, _>>()?;
         // A random daemon can make every choice of the adversary that it imitates.
@@ -93,10 +106,19 @@ impl Expected {
         let critical = specification.critical.filter(|_| specification.kind == Target::Legitimate);
         Ok(Self {
             converges,
-            worst: bounded.then(|| over_starts(1).unwrap()),
+            worst: bounded(cost).then(|| over_starts(1).unwrap()),
             best: over_starts(-1),
             curve: game.curve(WITHIN),
             potential: specification.potential.first().map(|_| game.lowers(&potential)),
+            ensures: specification
+                .ensures
+                .first()
+                .map(|_| specification.ensures.iter().all(ensured)),
+            recurs: specification
+                .recurs
+                .first()
+                .map(|_| !specification.recurs.iter().any(|rules| game.neglects(rules))),
+            claims: specification.claims.iter().map(keeps).collect(),
             boundedness: Boundedness {
                 while_idle: adversarial.most_moves(false),
                 while_enabled: adversarial.most_moves(true),
@@ -114,6 +136,8 @@ impl Expected {
             (report.converges, report.potential, report.boundedness),
             (self.converges, self.potential, Some(self.boundedness))
         );
+        assert_eq!((report.ensures, report.recurs), (self.ensures, self.recurs));
+        assert_eq!(Vec::from_iter(report.claims.iter().map(|claim| claim.holds)), self.claims);
         let best = report.best.as_ref().unwrap();
         assert_are([report.worst.as_ref(), report.mean.as_ref()], &self.worst, exact);
         assert_are([best.best.as_ref(), best.best_mean.as_ref()], &self.best, exact);
@@ -159,6 +183,20 @@ impl Expected {
             ("bounded while idle", symmetric && while_idle > Some(1)),
             ("bounded only while enabled", while_idle.is_none() && while_enabled > Some(0)),
             ("runs ahead", while_enabled.is_none()),
+            ("ensured", !game.target.is_empty() && self.ensures == Some(true)),
+            ("not ensured", self.ensures == Some(false)),
+            ("recurs", !game.target.is_empty() && self.recurs == Some(true)),
+            (
+                "recurs by symmetry",
+                symmetric && !game.target.is_empty() && self.recurs == Some(true),
+            ),
+            (
+                "neglected",
+                self.recurs == Some(false)
+                    && game.target.iter().all(|&state| !game.choices[state].is_empty()),
+            ),
+            ("claim holds", runs_before_target && self.claims == [true]),
+            ("claim fails", self.converges && self.claims == [false]),
             ("potential falls", runs_before_target && self.potential == Some(true)),
             ("potential stalls", runs_before_target && self.potential == Some(false)),
             ("potential by symmetry", runs_before_target && symmetric && self.potential.is_some()),
@@ -170,6 +208,9 @@ impl Expected {
 fn compare(case: &Case, daemon: Daemon, cost: Cost) -> Vec<&'static str> {
     let instance = case.plain.instance().unwrap();
     let algorithm = instance.packed().unwrap();
+    if algorithm.specification().stable && matches!(daemon, Daemon::Bounded(_)) {
+        return Vec::new();
+    }
     // What the daemon and the rounds remember grows too fast for the reference.
     if algorithm.network().nodes() > if matches!(daemon, Daemon::Bounded(_)) { 3 } else { 4 } {
         return Vec::new();
@@ -232,6 +273,23 @@ fn service_and_boundedness_agree_with_the_reference() {
     ];
     for_seeds(1200, &wanted, |seed| {
         under_some_daemon(seed, &Case::perpetual(seed + (4 << 32), 2.0..82.0))
+    });
+}
+
+#[test]
+fn specifications_and_landmarks_agree_with_the_reference() {
+    let wanted = [
+        "symmetric",
+        "ensured",
+        "not ensured",
+        "recurs",
+        "recurs by symmetry",
+        "neglected",
+        "claim holds",
+        "claim fails",
+    ];
+    for_seeds(900, &wanted, |seed| {
+        under_some_daemon(seed, &Case::linked(seed + (6 << 32), 4.0..130.0))
     });
 }
 

@@ -62,10 +62,12 @@ fn agrees(algorithm: &Plain, game: &Game, values: Option<&[Fraction]>, report: &
         report.invariant,
         specification.invariants.first().map(|_| game.violations.is_empty())
     );
-    let served = report.exclusion != Some(false) && report.starvation_free != Some(false);
+    let others = [report.exclusion, report.starvation_free, report.ensures, report.recurs];
+    let rest_holds =
+        !others.contains(&Some(false)) && report.claims.iter().all(|claim| claim.holds);
     assert_eq!(
         report.holds(),
-        values.is_some() && leaks.is_empty() && game.violations.is_empty() && served
+        values.is_some() && leaks.is_empty() && game.violations.is_empty() && rest_holds
     );
     assert!(
         report.states <= game.choices.len()
@@ -93,7 +95,7 @@ fn agrees(algorithm: &Plain, game: &Game, values: Option<&[Fraction]>, report: &
             Failure::Closure => assert_eq!(steps, nearest(&leaks, true) + 1),
             Failure::Deadlock => assert_eq!(steps, nearest(&deadlocks, false)),
             Failure::Divergence { .. } => assert!(game.is_unbounded()),
-            _ => assert!(!served),
+            _ => assert!(!rest_holds),
         }
     }
 }

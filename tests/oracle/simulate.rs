@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use restab::{
-    Algorithm, Batch, Daemon, Error, Plain, Problem, Replay, Source, Status, Watch,
+    Algorithm, Batch, Cost, Daemon, Error, Plain, Problem, Replay, Source, Status, Watch,
     check::Options,
     graph::Random,
     lang::Packed,
@@ -25,7 +25,6 @@ pub const DAEMONS: [Daemon; 10] = [
 
 /// A case on a network beyond the checker's reach.
 fn large_case(seed: u64) -> Case {
-    let mut case = Case::new(seed, 1.0..1e9);
     let any = [
         "torus:4x5",
         "regular:12,3",
@@ -35,15 +34,18 @@ fn large_case(seed: u64) -> Case {
         "complete:9",
         "path:1",
     ];
+    if seed % 5 == 4 {
+        return Case::linked(seed, 1.0..1e9).on_furnished(any[(seed / 5) as usize % 6], seed);
+    }
+    let case = Case::new(seed, 1.0..1e9);
     let graph = match case.problem.source.text.lines().next().unwrap() {
         "network ring" => {
-            ["ring:2", "ring:3", "ring:19", "ring:300", "regular:11,2"][seed as usize % 5]
+            ["ring:2", "ring:3", "ring:19", "ring:300", "regular:11,2"][(seed / 5) as usize % 5]
         }
         "network path" => "path:17",
         _ => any[seed as usize % any.len()],
     };
-    (case.problem.graph, case.plain.graph) = (graph.into(), graph.into());
-    case
+    case.on(graph.into())
 }
 
 /// Compares every quick answer with the interpreter's, on random configurations.
@@ -136,7 +138,25 @@ fn follows_the_definitions(
             .then_some(step as u64));
         steps.get(step).into_iter().for_each(|moves| replay.step(moves).unwrap());
     }
-    assert_eq!(run.violation.as_ref().map(|found| found.step), violation);
+    let spent = |cost| match cost {
+        Cost::Steps => run.cost.steps,
+        Cost::Moves => run.cost.moves,
+        Cost::Rounds => run.cost.rounds,
+    };
+    let has_coins = daemon.is_random() || case.plain.source.text.contains("random");
+    let exceeds = specification
+        .claims
+        .iter()
+        .any(|claim| !has_coins && claim.is_exceeded_by(spent(claim.cost)));
+    let converged = run.ending == Ending::Converged;
+    let wrong = specification.ensures.iter().any(|promise| {
+        converged && !algorithm.holds(&promise.predicate, replay.configuration()).unwrap()
+    });
+    violation = violation.or((exceeds || wrong).then_some(run.cost.steps));
+    // What `recurs` finds lies past the end of the recording.
+    if violation.is_some() || !converged || specification.recurs.is_empty() {
+        assert_eq!(run.violation.as_ref().map(|found| found.step), violation);
+    }
     if run.ending != Ending::Converged {
         let stuck = (0..instance.network().nodes())
             .all(|p| algorithm.enabled(replay.configuration(), p).unwrap().is_empty());
@@ -162,8 +182,8 @@ fn a_run_is_the_same_recorded_or_not_and_follows_the_definitions() {
         };
         let case = large_case(seed + (1 << 33));
         let problem = case.problem.clone().with_daemon(daemon);
-        // Starts are tested apart, and a search for one that does not exist is slow.
-        if problem.source.text.contains("initial") {
+        // Starts are tested apart, and a search for one that does not exist is slow. So is the guess at a stable target.
+        if ["initial", "stable"].iter().any(|word| problem.source.text.contains(word)) {
             return Vec::new();
         }
         let mut batch = Batch::new(3, seed);

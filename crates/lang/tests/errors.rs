@@ -195,3 +195,15 @@ fn absurd_sources_are_refused() {
         assert!(shown.contains(cause) && shown.len() < 5000, "{}: {shown}", &source[..40]);
     }
 }
+
+// Specifications, arrays and variables that some processes lack.
+errors! {
+    array_without_index: "var a[neighbors]: bool\nrule r: a -> skip\ngoal true";
+    index_on_plain_variable: "var x: bool\nrule r(q in neighbors): x[q] -> skip\ngoal true";
+    array_of_pointers: "var a[neighbors]: neighbor\ngoal true";
+    circular_priority: "var x: bool\nrule a: x -> skip\nrule b: x -> skip\npriority a > b > a\ngoal true";
+    recurs_of_unknown_rule: "var x: bool\nrule tick: x -> skip\nrecurs tock\nlegitimate true";
+    claim_of_unknown_cost: "var x: bool\nclaim step <= n\ngoal true";
+    distance_in_rule: "var x: bool\nrule r(q in neighbors): dist(self, q) > 0 -> skip\ngoal true";
+    read_of_missing_variable: "var x: bool where root\nrule r: x -> skip\ngoal true";
+}

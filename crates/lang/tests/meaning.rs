@@ -197,3 +197,43 @@ fn mangled_sources_never_panic() {
     }
     assert!(ran > 200, "{ran}");
 }
+
+#[test]
+fn selectors_break_ties_by_port() {
+    let source =
+        |selector| format!("var x: 0..2 var to: neighbor? rule r: true -> to := {selector}");
+    for (selector, chosen) in [
+        ("first(q in neighbors where q.x > 0)", "2"),
+        ("first(q in neighbors where q.x > 2)", "null"),
+        ("argmin(q in neighbors: q.x)", "0"),
+        ("argmax(q in neighbors: q.x)", "3"),
+        ("argmin(q in neighbors where q.x > 0: -q.x)", "3"),
+        ("argmax(q in neighbors: port(q))", "4"),
+    ] {
+        let states = ["0 null", "0 null", "1 null", "2 null", "2 null"];
+        let chosen = chosen.replace("null", "none");
+        assert_eq!(moves(&source(selector), "complete:5", &states), [format!("r: 0 {chosen} @1")]);
+    }
+}
+
+#[test]
+fn a_priority_carries_through_a_disabled_rule() {
+    let source = "var x: 0..2  rule a: x == 0 -> skip  rule b: x == 1 -> skip  rule c: true -> skip
+        priority a > b  priority b > c";
+    for (own, expected) in [("0", "a: 0 @1"), ("1", "b: 1 @1"), ("2", "c: 2 @1")] {
+        assert_eq!(moves(source, "path:2", &["0", own]), [expected]);
+    }
+}
+
+#[test]
+fn an_array_has_an_entry_for_each_link() {
+    let source = "var a[neighbors]: 0..9  rule r: true -> a[q in neighbors] := q.a[self] + a[q]";
+    assert_eq!(moves(source, "path:4", &["[1]", "[2,3]", "[4,9]", "[9]"]), ["r: [3,7] @1"]);
+}
+
+#[test]
+fn a_process_without_a_variable_shows_its_default() {
+    let source =
+        "var x: 0..9 where degree > 1 else 3 + id  rule r: true -> x := sum(q in neighbors: q.x)";
+    assert_eq!(moves(source, "path:3", &["null", "0", "null"]), ["r: 8 @1"]);
+}

@@ -1,10 +1,11 @@
 //! Random algorithms, as source text, on small networks.
 
+mod linked;
 mod perpetual;
 
 use std::ops::Range;
 
-use restab::{Problem, Source, graph::Random, lang::Instance};
+use restab::{Graph, Problem, Source, graph::Random, lang::Instance};
 
 pub struct Case {
     pub problem: Problem,
@@ -26,6 +27,20 @@ impl Case {
     /// One whose processes take turns for ever, which few of the others do.
     pub fn perpetual(seed: u64, sizes: Range<f64>) -> Self {
         Self::sized(seed, sizes, |generator| generator.perpetual())
+    }
+
+    pub fn linked(seed: u64, sizes: Range<f64>) -> Self {
+        Self::sized(seed, sizes, |generator| generator.linked())
+    }
+
+    pub fn on(mut self, graph: Graph) -> Self {
+        (self.problem.graph, self.plain.graph) = (graph.clone(), graph);
+        self
+    }
+
+    /// The same algorithm on another network, with landmarks and weights at random.
+    pub fn on_furnished(self, name: &str, seed: u64) -> Self {
+        self.on(Generator::new(&mut Random::new(seed, 2)).furnished(name))
     }
 
     fn sized(seed: u64, sizes: Range<f64>, draw: fn(Generator) -> Self) -> Self {

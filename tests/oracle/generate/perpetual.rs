@@ -42,6 +42,9 @@ impl Generator<'_> {
         text += &rules.replace("PASS", &format!("t := {next}"));
         let critical = self.pick(&["ready", "ready", "t == 0", "ready and t == 0", "t == id % m"]);
         text += &format!("\ncritical {critical}\n");
+        if self.one_in(3) {
+            text += "recurs go\n";
+        }
         let sets = [
             "count(p in processes: p.ready) == 1",
             "not silent",

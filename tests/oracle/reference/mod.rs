@@ -7,7 +7,8 @@ mod service;
 use std::collections::{BTreeMap, BTreeSet};
 
 use restab::{
-    Action, Algorithm, Cost, Daemon, Fault, Finite, Fraction, Target, View, lang::Packed, outcomes,
+    Action, Algorithm, Cost, Daemon, Fault, Finite, Fraction, RuleSet, Target, View, lang::Packed,
+    outcomes,
 };
 
 pub type Plain<'a> = Packed<'a, 8>;
@@ -18,6 +19,7 @@ pub type Set = BTreeSet<usize>;
 pub struct Choice {
     pub outcomes: BTreeMap<usize, Fraction>,
     pub movers: Set,
+    pub moves: Vec<(usize, Action)>,
     pub cost: Fraction,
 }
 
@@ -55,11 +57,17 @@ fn enabled(algorithm: &Plain, configuration: &Configuration) -> Result<Set, Faul
 /// A random daemon picks its set uniformly, and each mover picks its action uniformly.
 fn mixed(choices: Vec<(Choice, Fraction)>) -> Vec<Choice> {
     let total = choices.iter().fold(Fraction::ZERO, |sum, entry| sum + &entry.1);
-    let mut mix = Choice { outcomes: BTreeMap::new(), movers: Set::new(), cost: Fraction::ZERO };
+    let mut mix = Choice {
+        outcomes: BTreeMap::new(),
+        movers: Set::new(),
+        moves: Vec::new(),
+        cost: Fraction::ZERO,
+    };
     for (choice, weight) in choices {
         let share = weight / &total;
         mix.cost += &share * choice.cost;
         mix.movers.extend(choice.movers);
+        mix.moves.extend(choice.moves);
         choice
             .outcomes
             .into_iter()
@@ -219,22 +227,23 @@ impl Game {
                 });
                 let ways: usize =
                     movers.iter().map(|&p| algorithm.enabled(&from, p).unwrap().len()).product();
-                own.push((Choice { outcomes, movers, cost }, Fraction::ONE / Fraction::from(ways)));
+                own.push((
+                    Choice { outcomes, movers, moves, cost },
+                    Fraction::ONE / Fraction::from(ways),
+                ));
             }
             choices.push(match daemon {
                 Daemon::RandomCentral | Daemon::RandomDistributed => mixed(own),
                 _ => own.into_iter().map(|entry| entry.0).collect(),
             });
         }
-        Ok(Self {
-            configurations,
-            starts,
-            everything_starts: starts == all.len(),
-            target,
-            violations,
-            choices,
-            daemon,
-        })
+        let everything_starts = starts == all.len();
+        let mut game =
+            Self { configurations, starts, everything_starts, target, violations, choices, daemon };
+        while specification.stable && !game.leaks().is_empty() {
+            game.target = &game.target - &game.leaks();
+        }
+        Ok(game)
     }
 
     pub fn processes(&self) -> std::ops::Range<usize> {
@@ -290,8 +299,23 @@ impl Game {
 
     /// Whether the set holds an end component, and under a fair daemon, a fair one.
     pub fn can_stay_in(&self, set: &Set) -> bool {
+        self.can_stay_by(set, |_| true)
+    }
+
+    /// Whether a legitimate run can stop firing these rules at some process.
+    pub fn neglects(&self, rules: &RuleSet) -> bool {
+        let spares = |p| {
+            move |choice: &&Choice| {
+                !choice.moves.iter().any(|&(q, action)| q == p && rules.contains(action))
+            }
+        };
+        self.target.iter().any(|&state| self.choices[state].is_empty())
+            || self.processes().any(|p| self.can_stay_by(&self.target, spares(p)))
+    }
+
+    fn can_stay_by(&self, set: &Set, allowed: impl Fn(&&Choice) -> bool) -> bool {
         let mut kept: BTreeMap<_, Vec<_>> =
-            set.iter().map(|&s| (s, self.choices[s].iter().collect())).collect();
+            set.iter().map(|&s| (s, self.choices[s].iter().filter(&allowed).collect())).collect();
         let reach = loop {
             let next = |state| {
                 kept.get(&state).into_iter().flatten().flat_map(|c| c.outcomes.keys().copied())
