@@ -3,42 +3,162 @@
 from __future__ import annotations
 
 import json
+import math
+import shlex
 import statistics
+import subprocess
 import sys
+import tempfile
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
 
-from harness import BENCH, RESTAB, build, header, measure, row, storm_python
+import models
+from harness import BENCH, RESTAB, Run, build, header, measure, row, storm_python
 
-#: The arguments of restab, and Storm's model of the same instance.
-CASES = [
-    ("dining --graph ring:8", "dining 8"),
-    ("herman --graph ring:19", "herman 19"),
-    ("beauquier --graph ring:11", "beauquier 11"),
-    ("dijkstra --graph ring:8 --daemon central", "dijkstra-k 8"),
-    ("dijkstra --graph ring:7 -p k=8", "dijkstra-k-distributed 7"),
+
+class Case(NamedTuple):
+    arguments: str
+    #: Storm's fastest settings, from trying its engines and the encodings.
+    engine: str
+    mode: str
+    #: Without a model written for it, Storm gets that of `restab export`.
+    model: models.Model | None = None
+
+
+STANDARD = [
+    Case("dining --graph ring:8", "dd-sparse", "sound", models.dining(8)),
+    Case("herman --graph ring:19", "dd-sparse", "sound", models.herman_serial(19)),
+    Case("beauquier --graph ring:11", "dd-sparse", "sound", models.beauquier(11)),
+    Case("dijkstra --graph ring:8 --daemon central", "dd", "plain", models.dijkstra(8, 8, False)),
+    Case("dijkstra --graph ring:7 -p k=8", "dd", "plain", models.dijkstra(7, 8, True)),
 ]
+
+LOTTERY = "bench/algorithms/lottery.stab"
+
+#: None of these networks has an automorphism.
+ASYMMETRIC = [
+    Case(f"{LOTTERY} --graph erdos-renyi:13,0.35", "dd-sparse", "sound"),
+    Case("distances --graph erdos-renyi:10,0.3", "dd", "plain"),
+    Case(f"{LOTTERY} --graph erdos-renyi:13,0.35 --daemon synchronous", "dd-sparse", "sound"),
+    Case("token-mutex --graph ring:4 -p k=1", "dd-sparse", "sound"),
+]
+
+EXACT = [
+    Case("dining --graph ring:6 --exact", "sparse", "exact", models.dining_seated(6)),
+    Case("beauquier --graph ring:7 --exact", "sparse", "exact", models.beauquier(7)),
+    Case("herman --graph ring:11 --exact", "sparse", "exact", models.herman_serial(11)),
+]
+
+REACH = [
+    "herman --graph ring:27",
+    "dining --graph ring:10",
+    "beauquier --graph ring:13",
+    "dijkstra --graph ring:10 --daemon central",
+    "token-mutex --graph ring:4",
+    "token-mutex --graph ring:5",
+]
+
+TINY = ["herman --graph ring:5", "dining --graph ring:3", "matching --graph path:4"]
 
 #: Storm's own bound is a relative 1e-6.
 AGREEMENT = 2e-6
 
 
-def run() -> None:
+def storm(case: Case) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.prism")
+        if case.model:
+            case.model.write(path)
+        else:
+            measure([RESTAB, "export", *shlex.split(case.arguments), "--out", path])
+        return measure([storm_python(), BENCH / "storm_peer.py", path, case.engine, case.mode])
+
+
+def confirm(arguments: str, ours: str, theirs: str) -> float:
+    """Stop unless the two outputs have the same value, and return it."""
+    worst, value = json.loads(ours)["worst"], theirs.split()[-1]
+    if worst is None:
+        same = math.isinf(float(value))
+    elif "exact" in worst:
+        same = Fraction(worst["exact"]) == Fraction(value)
+    else:
+        same = worst["lower"] * (1 - AGREEMENT) <= float(value) <= worst["upper"] * (1 + AGREEMENT)
+    if not same:
+        sys.exit(f"{arguments}: Storm has {value}, and restab has {worst}")
+    return float(worst["upper"]) if worst else math.inf
+
+
+def race(cases: list[Case]) -> list[float]:
     build()
-    python = storm_python()
     header("`restab check`", "Worst steps", "Storm", "restab", "Time ratio", "Memory ratio")
     ratios = []
-    for arguments, model in CASES:
-        storm = measure([python, BENCH / "storm_peer.py", *model.split()])
-        ours = measure([RESTAB, "check", *arguments.split(), "--json"], repeats=5)
-        value, worst = float(storm.output.split()[-1]), json.loads(ours.output)["worst"]
-        if not worst["lower"] * (1 - AGREEMENT) <= value <= worst["upper"] * (1 + AGREEMENT):
-            sys.exit(f"{arguments}: Storm has {value}, and restab has {worst}")
-        ratios.append(storm.seconds / ours.seconds)
+    for case in cases:
+        theirs = storm(case)
+        ours = measure([RESTAB, "check", *case.arguments.split(), "--json"], repeats=5)
+        value = confirm(case.arguments, ours.output, theirs.output)
+        ratios.append(theirs.seconds / ours.seconds)
         row(
-            f"`{arguments}`",
+            f"`{case.arguments.removeprefix('bench/algorithms/')}`",
             f"{value:.6g}",
-            f"{storm.seconds:.1f} s, {storm.megabytes:.0f} MB",
+            f"{theirs.seconds:.1f} s, {theirs.megabytes:.0f} MB",
             f"{ours.seconds:.3f} s, {ours.megabytes:.0f} MB",
             f"{ratios[-1]:.0f}",
-            f"{storm.megabytes / ours.megabytes:.0f}",
+            f"{theirs.megabytes / ours.megabytes:.0f}",
         )
-    print(f"\nGeometric mean of the time ratios: {statistics.geometric_mean(ratios):.0f}")
+    return ratios
+
+
+def standard() -> None:
+    mean = statistics.geometric_mean(race(STANDARD))
+    print(f"\nGeometric mean of the time ratios: {mean:.0f}")
+
+
+def asymmetric() -> None:
+    race(ASYMMETRIC)
+
+
+def exact() -> None:
+    race(EXACT)
+
+
+def reach() -> None:
+    build()
+    header("`restab check`", "Initial configurations", "Worst steps", "Time", "Memory")
+    for arguments in REACH:
+        limits = ["--timeout", "120s", "--memory", "12GB"]
+        ours = measure([RESTAB, "check", *arguments.split(), *limits, "--json"])
+        result = json.loads(ours.output)
+        ends = sorted({f"{result['worst'][end]:.9g}" for end in ("lower", "upper")})
+        cost = [f"{ours.seconds:.1f} s", f"{ours.megabytes:.0f} MB"]
+        row(f"`{arguments}`", f"{result['configurations']:,}", " to ".join(ends), *cost)
+
+
+def tiny() -> None:
+    build()
+    header("`restab check`", "Time", "`restab --version`", "Ratio")
+    for arguments in TINY:
+        ours = measure([RESTAB, "check", *arguments.split()], repeats=501)
+        idle = measure([RESTAB, "--version"], repeats=501)
+        times = [f"{1000 * each.seconds:.2f} ms" for each in (ours, idle)]
+        row(f"`{arguments}`", *times, f"{ours.seconds / idle.seconds:.1f}")
+
+
+def survey() -> None:
+    """One command for all graphs, beside a process of Storm for each."""
+    build()
+    graphs = "connected:2..6"
+    listed = subprocess.check_output([RESTAB, "symmetry", graphs, "--json"], text=True)
+    seconds = 0.0
+    for line in listed.splitlines():
+        case = Case(
+            shlex.join(["matching", "--graph", json.loads(line)["graph"]]), "sparse", "plain"
+        )
+        theirs = storm(case)
+        ours = measure([RESTAB, "check", *shlex.split(case.arguments), "--json"])
+        confirm(case.arguments, ours.output, theirs.output)
+        seconds += theirs.seconds
+    ours = measure([RESTAB, "check", "matching", "--graph", graphs, "--json"], repeats=9)
+    header("`matching` on", "Instances", "Storm", "restab", "Time ratio")
+    times = [f"{seconds:.1f} s", f"{ours.seconds:.3f} s", f"{seconds / ours.seconds:.0f}"]
+    row(f"`{graphs}`", str(json.loads(ours.output)["instances"]), *times)

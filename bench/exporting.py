@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import math
+import shlex
 import subprocess
-import tempfile
 from pathlib import Path
 
+import checking
 import harness
 from harness import RESTAB
 
@@ -48,16 +48,7 @@ def compare(name: str, daemon: str, cost: str) -> bool:
     problem = [name, "--graph", graph, "--daemon", daemon, "--cost", cost]
     problem += ["--to", GOALS[name]] if name in GOALS else []
     # A false verdict has exit status 1, and still a report.
-    checked = subprocess.run(
-        [RESTAB, "check", *problem, "--json"], capture_output=True, check=False
-    )
-    worst = json.loads(checked.stdout)["worst"]
-    ours = worst["upper"] if worst else math.inf
-    with tempfile.TemporaryDirectory() as folder:
-        model = Path(folder, "model.prism")
-        harness.measure([RESTAB, "export", *problem, "--out", model])
-        peer = [harness.storm_python(), harness.BENCH / "storm_export.py", model]
-        theirs = float(harness.measure(peer).output.split()[-1])
-    if not math.isclose(ours, theirs, rel_tol=1e-5):
-        raise SystemExit(f"{' '.join(problem)}: restab has {ours}, Storm {theirs}")
-    return math.isfinite(ours)
+    command: list[str | Path] = [RESTAB, "check", *problem, "--json"]
+    ours = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    theirs = checking.storm(checking.Case(shlex.join(problem), "dd-sparse", "sound"))
+    return math.isfinite(checking.confirm(shlex.join(problem), ours, theirs.output))

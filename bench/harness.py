@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import subprocess
 import sys
@@ -28,6 +29,7 @@ def build(*targets: str) -> None:
     subprocess.run(command, cwd=ROOT, check=True)
 
 
+@functools.cache
 def python_with(package: str) -> Path:
     """Return an interpreter that has this package, installing it on first use."""
     python = BENCH / ".venv" / "bin" / "python"
@@ -46,7 +48,7 @@ def measure(command: Sequence[str | Path], repeats: int = 1) -> Run:
     runs = []
     for _ in range(repeats):
         start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
             assert process.stdout is not None
             output = process.stdout.read()
             _, status, usage = os.wait4(process.pid, 0)

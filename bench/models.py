@@ -4,14 +4,15 @@ Every model has the label "legit" and a reward structure "steps". The question
 is always the same: the maximum, over initial configurations and schedulers, of
 the expected number of steps until "legit" holds.
 
-The "plain" encoding is what a user would write first. Some families also have
-a "tuned" encoding, with the same answer, that is cheaper for a model checker.
+Some algorithms have a second encoding, with the same answer, that can be cheaper
+for a model checker than what a user would write first.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,12 @@ class Model:
     query: str
     #: States to maximize the query over: "init", or "true" for all reachable ones.
     scope: str = "init"
+
+    def write(self, path: Path) -> None:
+        """Write the model and its property as `restab export` does."""
+        states = '"init"' if self.scope == "init" else self.scope
+        path.write_text(self.text)
+        path.with_suffix(".props").write_text(f"filter(max, {self.query}, {states})")
 
 
 def _module(name: str, lines: Iterable[str]) -> str:
@@ -195,26 +202,3 @@ def dijkstra(n: int, k: int, distributed: bool) -> Model:
             lines.append(f"[] {move}")
         modules.append(_module(f"node{i}", lines))
     return _model("mdp", modules, _exactly_one(guards), "true")
-
-
-PLAIN: dict[str, Callable[[int], Model]] = {
-    "herman": herman,
-    "beauquier": beauquier,
-    "dining": dining,
-    "dijkstra-k": lambda n: dijkstra(n, n, distributed=False),
-    "dijkstra-k-distributed": lambda n: dijkstra(n, n + 1, distributed=True),
-}
-TUNED: dict[str, Callable[[int], Model]] = {
-    "herman": herman_serial,
-    "dining": dining_seated,
-}
-ENCODINGS = {"plain": PLAIN, "tuned": PLAIN | TUNED}
-
-
-def generate(family: str, n: int, encoding: str = "plain") -> Model:
-    """Return the model of `family` on a ring of `n` processes."""
-    if n < 3:
-        raise ValueError("a ring needs at least 3 processes")
-    if family in ("herman", "beauquier") and n % 2 == 0:
-        raise ValueError(f"{family} needs an odd number of processes")
-    return ENCODINGS[encoding][family](n)

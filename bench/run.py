@@ -14,7 +14,12 @@ import overhead
 import simulating
 
 BENCHMARKS = {
-    "check": checking.run,
+    "check": checking.standard,
+    "asymmetric": checking.asymmetric,
+    "exact": checking.exact,
+    "reach": checking.reach,
+    "tiny": checking.tiny,
+    "survey": checking.survey,
     "simulate": simulating.run,
     "export": exporting.run,
     "load": loading.run,

@@ -23,6 +23,7 @@
 //!
 //! The examples `custom_algorithm` and `custom_daemon` show the last two.
 
+mod allocator;
 mod built;
 #[doc(hidden)]
 pub mod cli;
@@ -46,6 +47,7 @@ pub mod sweep;
 mod symmetries;
 mod text;
 
+pub use allocator::Allocator;
 pub use error::Error;
 pub use native::Native;
 pub use network::Graph;

@@ -1,3 +1,6 @@
+#[global_allocator]
+static ALLOCATOR: restab::Allocator = restab::Allocator;
+
 fn main() -> std::process::ExitCode {
     restab::cli::run(std::env::args_os(), Vec::new()).into()
 }

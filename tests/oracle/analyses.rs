@@ -132,21 +132,10 @@ impl Expected {
     }
 
     fn assert_matches(&self, report: &Report, exact: bool) {
-        assert_eq!(
-            (report.converges, report.potential, report.boundedness),
-            (self.converges, self.potential, Some(self.boundedness))
-        );
+        assert_eq!((report.converges, report.potential), (self.converges, self.potential));
         assert_eq!((report.ensures, report.recurs), (self.ensures, self.recurs));
         assert_eq!(Vec::from_iter(report.claims.iter().map(|claim| claim.holds)), self.claims);
-        let best = report.best.as_ref().unwrap();
         assert_are([report.worst.as_ref(), report.mean.as_ref()], &self.worst, exact);
-        assert_are([best.best.as_ref(), best.best_mean.as_ref()], &self.best, exact);
-        let local = report.local_convergence.as_ref().unwrap();
-        for (steps, (found, value)) in (0..).zip(local.probabilities.iter().zip(&self.curve)) {
-            assert!(found.contains(value) && (!exact || found.exact.is_some()));
-            let positive = local.least_steps.is_some_and(|least| least <= steps);
-            assert_eq!(positive, *value > Fraction::ZERO);
-        }
         let service = self.service.as_ref();
         assert_eq!(report.exclusion, service.map(|service| service.exclusion));
         assert_eq!(report.starvation_free, service.map(|service| !service.starves));
@@ -154,6 +143,19 @@ impl Expected {
         if let Some(means) = self.mean_service() {
             let found = report.mean_service.as_ref().unwrap().as_ref();
             assert_are([found.map(|m| &m.least), found.map(|m| &m.greatest)], means, exact);
+        }
+    }
+
+    /// The analyses that need the stored transitions.
+    fn assert_extras_match(&self, report: &Report, exact: bool) {
+        assert_eq!(report.boundedness, Some(self.boundedness));
+        let best = report.best.as_ref().unwrap();
+        assert_are([best.best.as_ref(), best.best_mean.as_ref()], &self.best, exact);
+        let local = report.local_convergence.as_ref().unwrap();
+        for (steps, (found, value)) in (0..).zip(local.probabilities.iter().zip(&self.curve)) {
+            assert!(found.contains(value) && (!exact || found.exact.is_some()));
+            let positive = local.least_steps.is_some_and(|least| least <= steps);
+            assert_eq!(positive, *value > Fraction::ZERO);
         }
     }
 
@@ -224,15 +226,32 @@ fn compare(case: &Case, daemon: Daemon, cost: Cost) -> Vec<&'static str> {
     let Ok(expected) = Expected::new(&algorithm, &game, cost) else { return Vec::new() };
     let problem = case.problem.clone().with_daemon(daemon);
     let (mut symmetric, mut least_steps) = (false, BTreeSet::new());
-    for (symmetry, exact) in [(Use::Never, true), (Use::Always, true), (Use::Always, false)] {
+    let (mut warnings, (never, always)) = (None, (Use::Never, Use::Always));
+    for (symmetry, sorting, exact, extras) in [
+        (never, never, true, true),
+        (always, always, true, true),
+        (always, never, false, true),
+        (always, always, false, false),
+        (always, never, true, false),
+    ] {
         let mut options = Options::default();
-        (options.cost, options.symmetry, options.exact) = (cost, symmetry, exact);
-        (options.best, options.within, options.boundedness) = (true, Some(WITHIN as u64), true);
+        (options.cost, options.symmetry, options.sorting, options.exact) =
+            (cost, symmetry, sorting, exact);
+        (options.best, options.within, options.boundedness) =
+            (extras, extras.then_some(WITHIN as u64), extras);
+        (options.descent, options.factoring) = (always, always);
         options.mean_service = expected.mean_service().is_some();
         let report = problem.check(&options, &Watch::default()).unwrap().result;
         expected.assert_matches(&report, exact);
+        if extras {
+            expected.assert_extras_match(&report, exact);
+        }
+        // Whether a rule counts as enabled in a goal is left open.
+        if algorithm.specification().kind == Target::Legitimate {
+            assert_eq!(warnings.get_or_insert(report.warnings.clone()), &report.warnings);
+        }
         symmetric |= report.symmetries > 1;
-        least_steps.insert(report.local_convergence.unwrap().least_steps);
+        least_steps.extend(report.local_convergence.map(|local| local.least_steps));
         let mut saved = Saved::new(&problem, daemon);
         saved.counterexamples = report.counterexamples;
         saved.replay().unwrap();

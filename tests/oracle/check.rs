@@ -14,24 +14,23 @@ use crate::{
 
 const DAEMONS: [Daemon; 3] = [Daemon::Central, Daemon::Distributed, Daemon::Synchronous];
 
-fn check(
-    problem: &Problem,
-    daemon: Daemon,
-    symmetry: Use,
-    factoring: Use,
-) -> Result<Report, Error> {
-    let mut options = Options::default();
-    (options.symmetry, options.factoring) = (symmetry, factoring);
-    Ok(problem.clone().with_daemon(daemon).check(&options, &Watch::default())?.result)
+fn check(problem: &Problem, daemon: Daemon, options: &Options) -> Result<Report, Error> {
+    Ok(problem.clone().with_daemon(daemon).check(options, &Watch::default())?.result)
 }
 
-fn variants(daemon: Daemon) -> Vec<(Use, Use)> {
-    let factorings =
-        if daemon == Daemon::Synchronous { &[Use::Never, Use::Always][..] } else { &[Use::Never] };
-    factorings
-        .iter()
-        .flat_map(|&factoring| [(Use::Never, factoring), (Use::Always, factoring)])
-        .collect()
+/// Each engine with no symmetry, with listed symmetries, and with sorted twins. The first is the plainest.
+fn variants(daemon: Daemon) -> Vec<Options> {
+    let (never, always) = (Use::Never, Use::Always);
+    let engines = [(never, never), (always, never), (never, always)];
+    let with = |(descent, factoring)| {
+        [(never, never), (always, never), (always, always)].map(|(symmetry, sorting)| {
+            let mut options = Options::default();
+            (options.symmetry, options.sorting, options.descent, options.factoring) =
+                (symmetry, sorting, descent, factoring);
+            options
+        })
+    };
+    engines.into_iter().take(if daemon.is_central() { 2 } else { 3 }).flat_map(with).collect()
 }
 
 pub fn assert_encloses(&Interval { lower, upper, .. }: &Interval, value: &Fraction) {
@@ -78,6 +77,8 @@ fn agrees(algorithm: &Plain, game: &Game, values: Option<&[Fraction]>, report: &
             report.worst.as_ref().unwrap(),
             values[..game.starts].iter().max().unwrap(),
         );
+        let total = values[..game.starts].iter().fold(Fraction::ZERO, |sum, value| sum + value);
+        assert_encloses(report.mean.as_ref().unwrap(), &(total / Fraction::from(game.starts)));
         let start = read(algorithm, report.worst_start.as_ref().unwrap());
         let start = game.configurations[..game.starts].iter().position(|known| *known == start);
         assert_encloses(report.worst.as_ref().unwrap(), &values[start.unwrap()]);
@@ -127,8 +128,8 @@ fn compare(case: &Case, daemon: Daemon) -> Vec<&'static str> {
         game.as_ref().ok().filter(|game| game.deadlocks().is_empty() && !game.is_unbounded());
     let values = converging.map(|game| game.extreme(1).unwrap());
     let mut found = Vec::new();
-    for (symmetry, factoring) in variants(daemon) {
-        found = match (&game, check(&case.problem, daemon, symmetry, factoring)) {
+    for options in variants(daemon) {
+        let labels = match (&game, check(&case.problem, daemon, &options)) {
             (Ok(game), Ok(report)) => {
                 agrees(&algorithm, game, values.as_deref(), &report);
                 let own = case.problem.instance().unwrap();
@@ -142,6 +143,9 @@ fn compare(case: &Case, daemon: Daemon) -> Vec<&'static str> {
             (Err(_), Err(Error::Source(_))) => vec!["fault"],
             (game, report) => panic!("{:?} against {report:?}", game.as_ref().err()),
         };
+        if options.sorting == Use::Never {
+            found = labels;
+        }
     }
     found
 }
@@ -214,11 +218,11 @@ fn reductions_and_threads_change_no_answer() {
             if daemon.is_central() { 4000.0..20_000.0 } else { 200.0..700.0 },
         );
         in_case(seed, &case, daemon, || {
-            let Ok(plain) = check(&case.problem, daemon, Use::Never, Use::Never) else {
+            let Ok(plain) = check(&case.problem, daemon, &variants(daemon)[0]) else {
                 return Vec::new();
             };
-            for (symmetry, factoring) in variants(daemon) {
-                let report = check(&case.problem, daemon, symmetry, factoring).unwrap();
+            for options in variants(daemon) {
+                let report = check(&case.problem, daemon, &options).unwrap();
                 let verdicts = |r: &Report| {
                     (r.configurations, r.converges, r.certain, r.deadlock, r.closure, r.invariant)
                 };
@@ -231,9 +235,7 @@ fn reductions_and_threads_change_no_answer() {
                         .is_none_or(|(a, b)| a.lower <= b.upper && b.lower <= a.upper)
                 );
                 assert_eq!(
-                    one_thread
-                        .install(|| check(&case.problem, daemon, symmetry, factoring))
-                        .unwrap(),
+                    one_thread.install(|| check(&case.problem, daemon, &options)).unwrap(),
                     report
                 );
             }

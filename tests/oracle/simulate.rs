@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 
 use restab::{
-    Algorithm, Batch, Cost, Daemon, Error, Plain, Problem, Replay, Source, Status, Watch,
+    Algorithm, Batch, Cost, Daemon, Error, Plain, Problem, Replay, Source, Status, View, Watch,
     check::Options,
     graph::Random,
     lang::Packed,
+    outcomes_up_to,
     sim::{self, Ending, Simulation},
 };
 
@@ -72,6 +73,17 @@ fn answers_agree<const BYTES: usize>(case: &Case, seed: u64) -> bool {
                     slow.term(term, &configuration, p).ok()
                 );
             }
+            let listed = |algorithm: &Packed<BYTES>| {
+                let view = View::new(algorithm.network(), &configuration, p);
+                let each = |action| {
+                    (action, outcomes_up_to(50, |coin| algorithm.fire(view, action, coin)).ok())
+                };
+                algorithm
+                    .enabled(&configuration, p)
+                    .ok()
+                    .map(|actions| Vec::from_iter(actions.into_iter().map(each)))
+            };
+            assert_eq!(listed(&quick), listed(&slow));
             let (status, expected) = (
                 quick.status(&mut plain, &configuration, p),
                 plain.status(&slow, &configuration, p),
@@ -124,7 +136,10 @@ fn follows_the_definitions(
     let specification = algorithm.specification();
     let mut replay = Replay::new(&algorithm, daemon, &recording.trace).unwrap();
     assert!(algorithm.holds(&specification.initial, replay.configuration()).unwrap());
-    let (steps, mut violation) = (&recording.trace.steps, None);
+    // With `recurs`, the recording goes on past the target.
+    let (steps, after) = recording.trace.steps.split_at(run.cost.steps as usize);
+    assert!(after.is_empty() || !specification.recurs.is_empty());
+    let mut violation = None;
     for step in 0..=steps.len() {
         let holds = |predicate| algorithm.holds(predicate, replay.configuration()).unwrap();
         assert_eq!(
@@ -153,7 +168,6 @@ fn follows_the_definitions(
         converged && !algorithm.holds(&promise.predicate, replay.configuration()).unwrap()
     });
     violation = violation.or((exceeds || wrong).then_some(run.cost.steps));
-    // What `recurs` finds lies past the end of the recording.
     if violation.is_some() || !converged || specification.recurs.is_empty() {
         assert_eq!(run.violation.as_ref().map(|found| found.step), violation);
     }
@@ -162,7 +176,6 @@ fn follows_the_definitions(
             .all(|p| algorithm.enabled(replay.configuration(), p).unwrap().is_empty());
         assert_eq!(stuck, run.ending == Ending::Deadlock);
     }
-    assert_eq!(recording.round_ends, replay.round_ends());
     let started = usize::from(replay.round_ends().last().copied().unwrap_or(0) < steps.len());
     let counted =
         [steps.len(), steps.iter().map(Vec::len).sum(), replay.round_ends().len() + started];
@@ -170,6 +183,8 @@ fn follows_the_definitions(
         [run.cost.steps, run.cost.moves, run.cost.rounds],
         counted.map(|count| count as u64)
     );
+    after.iter().for_each(|moves| replay.step(moves).unwrap());
+    assert_eq!(recording.round_ends, replay.round_ends());
 }
 
 #[test]

@@ -3,26 +3,27 @@
 use restab_core::{Daemon, Failure, Limit, Specification, Target};
 
 use crate::{
-    Best, ClaimVerdict, Cost, Error, Options, Report, Use,
+    Best, ClaimVerdict, Cost, Error, Interval, Options, Report, Use, Warning,
     analysis::{
         boundedness::boundedness, claims, ensures, horizon::local_convergence, potential,
         recurrence, service::Service, vacuity,
     },
     budget::Budget,
     counterexample::Lifter,
+    descent::{self, Descent},
     explicit::{self, expectation::expected},
     factored,
     model::Model,
-    plan::{Engine, plan, with_size},
+    plan::{Engine, Plan, with_size},
     shapes::Shapes,
     solve::{Question, Solution},
-    space::{Code, Index, Memory, Semantics, Space, Starts},
-    symmetry::{self, Symmetry},
+    space::{Code, Estimate, Index, Memory, Semantics, Space, Starts, uncountable},
+    symmetry::{self, Group},
     tables::Tables,
 };
 
 /// The most table entries that the search for symmetries evaluates.
-const EFFORT: u128 = 1 << 19;
+const EFFORT: u128 = 1 << 21;
 
 pub(crate) fn run(
     model: &Model,
@@ -65,6 +66,8 @@ pub(crate) fn run(
                 cost,
                 exact: options.exact,
                 symmetry: options.symmetry,
+                sorting: options.sorting,
+                descent: options.descent,
                 only_claims: true,
                 ..Options::default()
             };
@@ -130,23 +133,94 @@ fn run_on<C: Code>(
     let (shapes, all) = (Shapes::default(), model.configurations().unwrap_or(u128::MAX));
     let mut tables = Tables::new(model, &shapes, budget);
     budget.watch.begin("finding symmetries", None);
-    let group =
-        if !model.has_measure && options.symmetry.given(all > 2000 || semantics.memory.is_some()) {
-            let effort = if options.symmetry == Use::Always { EFFORT } else { EFFORT.min(all / 8) };
-            symmetry::group(model, &mut tables, &shapes, effort as usize)?
+    let group = if !model.has_measure
+        && options.symmetry.given(all > 2000 || semantics.memory.is_some())
+    {
+        // A configuration is more work where the daemon picks sets, so more is worth spending on it.
+        let sets = if semantics.daemon.is_central() || semantics.daemon == Daemon::Synchronous {
+            0
         } else {
-            vec![Symmetry::identity(model)]
+            model.processes() / 2
         };
+        let effort = if options.symmetry == Use::Always {
+            EFFORT
+        } else {
+            EFFORT.min(all.saturating_mul(1 << sets) / 8)
+        };
+        // No sort puts the counters of a monitor in order.
+        let sorting =
+            if let Daemon::Bounded(_) = semantics.daemon { Use::Never } else { options.sorting };
+        symmetry::group(model, &mut tables, &shapes, effort as usize, sorting)?
+    } else {
+        Group::trivial(model)
+    };
     let space = Space::<C>::new(model, semantics, budget, &shapes, &group, tables)?;
-    if let Some(given) = space.given {
-        let starts = Starts { codes: vec![space.locate(given).0], weights: vec![1] };
-        return analyze(&space, starts, Engine::Explicit, options);
+    let report = match space.given {
+        Some(given) => analyze(
+            &space,
+            Starts { codes: vec![space.locate(given)], weights: vec![1] },
+            Engine::Explicit,
+            options,
+        ),
+        None => {
+            let estimate = space.estimate()?;
+            from_initial(&space, &estimate, options).map_err(|error| with_size(error, &estimate))
+        }
+    };
+    Ok(Report { symmetries: group.order(), ..report? })
+}
+
+fn from_initial<C: Code>(
+    space: &Space<C>,
+    estimate: &Estimate,
+    options: &Options,
+) -> Result<Report, Error> {
+    let plan = Plan::new(space, estimate, options)?;
+    let partition = space.partition(estimate)?;
+    if plan.descends(&partition)
+        && let Some(descent) = descent::descend(space, &partition)?
+    {
+        return conclude(space, descent, options);
     }
-    let estimate = space.estimate()?;
-    let engine = plan(&space, &estimate, options)?;
-    let report =
-        space.starts(&estimate).and_then(|starts| analyze(&space, starts, engine, options));
-    report.map_err(|error| with_size(error, &estimate))
+    let engine = plan.engine()?;
+    analyze(space, space.starts(&partition)?, engine, options)
+}
+
+/// The verdicts come from what the descent has left over, and the figures from the descent.
+fn conclude<C: Code>(
+    space: &Space<C>,
+    mut descent: Descent<C>,
+    options: &Options,
+) -> Result<Report, Error> {
+    let (model, (cost, start)) = (space.model, descent.worst);
+    let claims = model.specification.claims.iter().filter(|claim| claim.cost == options.cost);
+    let shows_run =
+        options.witness || claims.clone().any(|claim| claim.is_exceeded_by(cost.into()));
+    let mut codes = std::mem::take(&mut descent.ends);
+    codes.extend(descent.looping.or(shows_run.then_some(start)));
+    codes.sort();
+    codes.dedup();
+    let starts = Starts { weights: vec![1; codes.len()], codes };
+    let mut report = analyze(space, starts, Engine::Explicit, options)?;
+    report.warnings.retain(|warning| *warning != Warning::FullTarget || cost == 0);
+    if report.converges {
+        let figure = |value| Interval {
+            exact: options.exact.then(|| Clone::clone(&value)),
+            ..Interval::exactly(&value)
+        };
+        report.worst = Some(figure(cost.into()));
+        report.mean = Some(figure(descent.mean(space.configurations)));
+        report.worst_start = Some(model.show_all(&space.digits(start)));
+        report.claims =
+            claims.map(|claim| ClaimVerdict::new(claim, report.worst.clone())).collect();
+    }
+    Ok(Report {
+        configurations: space.configurations.try_into().map_err(|_| uncountable())?,
+        from_anywhere: true,
+        self_stabilizing: report.converges && report.closure == Some(true),
+        states: descent.states,
+        ..report
+    })
 }
 
 fn analyze<C: Code>(
@@ -156,7 +230,7 @@ fn analyze<C: Code>(
     options: &Options,
 ) -> Result<Report, Error> {
     let (model, budget, specification) = (space.model, space.budget, space.model.specification);
-    let configurations: u64 = starts.weights.iter().copied().map(u64::from).sum();
+    let configurations = starts.configurations()?;
     if configurations == 0 {
         return Err(Error::NoStart);
     }

@@ -1,4 +1,4 @@
-//! The engine for synchronous steps with many coins, which never lists their joint outcomes.
+//! The engine for steps with many coins, which never lists their joint outcomes.
 //!
 //! A choice of the daemon is a word: one distribution for each process. Its expectation comes from
 //! the table of values over all configurations by averaging one process away after another.
@@ -15,13 +15,14 @@ use crate::{
     counterexample::Lifter,
     model::Digit,
     report::Findings,
+    shapes::{SURE, ShapeId},
     solve::{
         self, Question, Solution, TOLERANCE,
         certificate::Residuals,
         krylov,
         real::{Precision, Real},
     },
-    space::{Code, Index, Space, StateId},
+    space::{Code, Index, Locator, Mover, Sink, Space, StateId},
 };
 
 /// The outcomes of one process in one choice, with their probabilities.
@@ -169,6 +170,32 @@ impl Operator {
     }
 }
 
+/// Writes each choice as a word.
+struct Speller {
+    words: Vec<u32>,
+    /// The word in which nobody moves.
+    idle: Vec<u32>,
+    /// By the start of an offer.
+    letters: Vec<Option<u32>>,
+}
+
+impl<C> Sink<C> for Speller {
+    const BYTES: usize = 256;
+    const MERGES_TWINS: bool = true;
+    const WANTS_OUTCOMES: bool = false;
+
+    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, _: ShapeId) {
+        let first = self.words.len();
+        self.words.extend(&self.idle);
+        for mover in movers {
+            self.words[first + mover.process as usize] =
+                self.letters[mover.offer.start as usize].expect("each offer has its letter");
+        }
+    }
+
+    fn outcome(&mut self, _: C, _: C) {}
+}
+
 /// Also gives which states are in the target, and the first that breaks an invariant.
 fn build<C: Code>(
     space: &Space<C>,
@@ -178,9 +205,9 @@ fn build<C: Code>(
     let mut spans = vec![1; n + 1];
     (0..n).rev().for_each(|p| spans[p] = spans[p + 1] * model.sizes[p] as usize);
     let mut states = vec![0; spans[0]];
+    let mut speller = Speller { words: Vec::new(), idle: Vec::new(), letters: Vec::new() };
     let (mut letters, mut numbers) = (Vec::new(), HashMap::new());
-    let (mut words, mut offsets, mut target, mut violation) =
-        (Vec::new(), vec![0], Vec::new(), None);
+    let (mut offsets, mut target, mut violation) = (vec![0], Vec::new(), None);
     space.budget.watch.begin("exploring", Some(index.codes().len() as u64));
     space.with_stepper(|stepper| {
         let mut letter = |shape, outcomes: &[Digit]| {
@@ -194,47 +221,42 @@ fn build<C: Code>(
                 letters.len() as u32 - 1
             })
         };
-        let (mut idle, mut offered) = (HashMap::new(), HashMap::new());
+        // The first letters are the digits themselves.
+        (0..model.sizes.iter().copied().max().unwrap_or(0))
+            .for_each(|digit| _ = letter(SURE, &[digit]));
         for (state, &code) in (0..).zip(index.codes()) {
             space.budget.watch.advance(1)?;
             stepper.load(space, code);
             space.orbit(&stepper.digits).for_each(|image| states[image.as_index()] = state);
             let reached = stepper.tables.holds(&model.specification.target, &stepper.digits)?;
-            violation = violation.or(stepper
-                .tables
-                .broken(&space.model.specification.invariants, &stepper.digits)?
-                .map(|_| state));
+            let broken = stepper.tables.broken(&model.specification.invariants, &stepper.digits)?;
+            violation = violation.or(broken.map(|_| state));
             target.push(reached);
-            stepper.movers.clear();
             if !reached || model.specification.kind == Target::Legitimate {
                 stepper.gather()?;
-            }
-            let first = words.len();
-            if !stepper.movers.is_empty() {
-                space.budget.reserve(8 * n * stepper.fanout(space).0.min(1e15) as usize)?;
-                let stay = |&digit: &Digit| {
-                    *idle.entry(digit).or_insert_with(|| letter(crate::shapes::SURE, &[digit]))
-                };
-                words.extend(stepper.digits.iter().map(stay));
-            }
-            for own in stepper.movers.chunk_by(|a, b| a.process == b.process) {
-                let before = words.len() - first;
-                for (copy, mover) in own.iter().enumerate() {
-                    if copy > 0 {
-                        words.extend_from_within(first..first + before);
-                    }
-                    let outcomes = stepper.tables.outcomes(mover.offer);
-                    let number = *offered
-                        .entry(mover.offer.start)
-                        .or_insert_with(|| letter(mover.offer.shape, outcomes));
-                    let column = words[first + copy * before + mover.process as usize..].iter_mut();
-                    column.step_by(n).for_each(|entry| *entry = number);
+                for &Mover { offer, .. } in &stepper.movers {
+                    let at = offer.start as usize;
+                    speller.letters.resize(speller.letters.len().max(at + 1), None);
+                    speller.letters[at]
+                        .get_or_insert_with(|| letter(offer.shape, stepper.tables.outcomes(offer)));
                 }
+                speller.idle.clone_from(&stepper.digits);
+                stepper.expand(space, &mut speller)?;
             }
-            offsets.push(words.len() / n);
+            offsets.push(speller.words.len() / n);
         }
         Ok::<_, Error>(())
     })?;
+    if !space.twins.is_empty() {
+        let (mut locator, mut digits) = (Locator::new(n), vec![0; n]);
+        for (code, state) in (0..).zip(&mut states) {
+            space.budget.watch.check()?;
+            space.decode(C::from_wide(code), &mut digits);
+            *state =
+                index.get(locator.locate(space, &digits, 0).0).expect("every orbit is a start");
+        }
+    }
+    let words = speller.words;
     space.budget.reserve(4 * words.len() + 10 * words.len() / n)?;
     let word = |at: u32| &words[at as usize * n..][..n];
     let mut order: Vec<_> = (0..(words.len() / n) as u32).collect();
@@ -304,8 +326,10 @@ pub(crate) fn analyze<C: Code>(
         let Some(cyclic) = survivors(false)? else { return Ok(None) };
         (findings.converges, findings.certain) = (true, !cyclic.contains(&true));
         drop(pass);
-        findings.chooses =
-            states.clone().any(|s| outside[s] && operator.offsets[s + 1] > operator.offsets[s] + 1);
+        findings.chooses = !space.twins.is_empty()
+            || states
+                .clone()
+                .any(|s| outside[s] && operator.offsets[s + 1] > operator.offsets[s] + 1);
         findings.worst = worst(space, &operator, &target, question)?;
         if findings.worst.is_none() {
             return Ok(None);

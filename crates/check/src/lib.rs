@@ -1,7 +1,7 @@
 //! Exact analysis of a finite algorithm, against every schedule.
 //!
 //! ```text
-//! model -> tables -> symmetry -> space -> explicit or factored -> solve, analysis -> report
+//! model -> tables -> symmetry -> space -> descent, factored or explicit -> solve, analysis -> report
 //! ```
 //!
 //! Verdicts come from the graph alone. Numbers are guessed in floating point and then proved.
@@ -9,6 +9,7 @@
 mod analysis;
 mod budget;
 mod counterexample;
+mod descent;
 mod driver;
 mod explicit;
 mod factored;
@@ -22,6 +23,7 @@ mod solve;
 mod space;
 mod symmetry;
 mod tables;
+mod window;
 
 pub use analysis::strategy::steps_under;
 pub use budget::default_memory;

@@ -1,12 +1,14 @@
 //! An algorithm as the checker sees it: each local state is a number, called a digit.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use restab_core::{
-    Action, Algorithm, Domain, Finite, Fraction, Limit, MAX_DRAWS, Reach, Specification, Valuation,
-    View, outcomes,
+    Action, Algorithm, Chance, Domain, Finite, Fraction, Limit, MAX_DRAWS, Odometer, Reach,
+    Specification, Valuation, View,
 };
 use restab_graph::{Landmarks, Network};
 
-use crate::{Checker, Error};
+use crate::{Checker, Error, shapes::Shape};
 
 pub(crate) type Digit = u32;
 
@@ -40,6 +42,8 @@ pub(crate) struct Model<'a> {
     pub has_potential: bool,
     /// Whether the potential is the caller's code.
     pub has_measure: bool,
+    /// For each of the specification's rules, whether it was enabled in any neighborhood so far.
+    seen: Vec<AtomicBool>,
     algorithm: &'a dyn Erased,
 }
 
@@ -74,6 +78,7 @@ impl<'a> Model<'a> {
             has_potential: checker.measure.is_some()
                 || !algorithm.specification().potential.is_empty(),
             has_measure: checker.measure.is_some(),
+            seen: algorithm.specification().rules.iter().map(|_| false.into()).collect(),
             algorithm: checker,
         };
         let digit = |(p, state): (usize, _)| {
@@ -115,6 +120,26 @@ impl<'a> Model<'a> {
         sizes.zip(values).fold(0, |digit, (size, value)| digit * size + value) as Digit
     }
 
+    pub fn note_enabled(&self, actions: &[Action]) {
+        for (set, seen) in self.specification.rules.iter().zip(&self.seen) {
+            if !seen.load(Relaxed) && actions.iter().any(|&action| set.contains(action)) {
+                seen.store(true, Relaxed);
+            }
+        }
+    }
+
+    pub fn was_enabled(&self, rule: usize) -> bool {
+        self.seen[rule].load(Relaxed)
+    }
+
+    /// Whether every configuration is a start, whatever the totals of the terms.
+    pub fn starts_anywhere(&self) -> bool {
+        let initial = &self.specification.initial;
+        self.start.is_none()
+            && initial.terms().is_empty()
+            && initial.decided(&|_| (0, 0)) == Some(true)
+    }
+
     pub fn evaluator(&'a self) -> Box<dyn Evaluator + 'a> {
         self.algorithm.evaluator(self)
     }
@@ -141,8 +166,10 @@ impl<'a> Model<'a> {
 /// Runs the algorithm's own code on one configuration at a time.
 pub(crate) trait Evaluator: Send {
     fn load(&mut self, digits: &[Digit]);
-    fn actions(&mut self, p: usize) -> Result<Vec<Action>, Error>;
-    fn distribution(&mut self, p: usize, action: Action) -> Result<Distribution, Error>;
+    fn actions(&mut self, p: usize, into: &mut Vec<Action>) -> Result<(), Error>;
+    /// Appends the digits that a move can lead to, ascending, and gives their probabilities.
+    fn outcomes(&mut self, p: usize, action: Action, into: &mut Vec<Digit>)
+    -> Result<Shape, Error>;
     fn share(&mut self, term: usize, p: usize) -> Result<i64, Error>;
     fn potential(&mut self) -> Result<Vec<i128>, Error>;
 }
@@ -167,6 +194,8 @@ impl<A: Finite> Erased for Checker<'_, A> {
             states,
             digits,
             values: Vec::new(),
+            coin: Odometer::default(),
+            drawn: Vec::new(),
         })
     }
 
@@ -190,6 +219,8 @@ struct Loaded<'a, A: Algorithm> {
     states: Vec<A::State>,
     digits: Vec<Digit>,
     values: Vec<u64>,
+    coin: Odometer,
+    drawn: Vec<(Digit, Chance)>,
 }
 
 impl<A: Finite> Evaluator for Loaded<'_, A> {
@@ -202,22 +233,38 @@ impl<A: Finite> Evaluator for Loaded<'_, A> {
         }
     }
 
-    fn actions(&mut self, p: usize) -> Result<Vec<Action>, Error> {
-        Ok(self.algorithm.enabled(&self.states, p)?)
+    fn actions(&mut self, p: usize, into: &mut Vec<Action>) -> Result<(), Error> {
+        into.clear();
+        Ok(self.algorithm.actions(View::new(self.model.network, &self.states, p), into)?)
     }
 
-    fn distribution(&mut self, p: usize, action: Action) -> Result<Distribution, Error> {
+    fn outcomes(
+        &mut self,
+        p: usize,
+        action: Action,
+        into: &mut Vec<Digit>,
+    ) -> Result<Shape, Error> {
         let view = View::new(self.model.network, &self.states, p);
         self.values.resize(self.model.domains[p].len(), 0);
-        let drawn = outcomes(|coin| {
+        self.drawn.clear();
+        let complete = self.coin.list(MAX_DRAWS, &mut self.drawn, |coin| {
             self.algorithm.unpack(p, &self.algorithm.fire(view, action, coin)?, &mut self.values);
             Ok(self.model.join(p, &self.values))
-        });
-        let mut distribution = drawn?.ok_or_else(|| {
-            let rule = self.algorithm.action_name(action);
-            Limit::TooLarge(format!("the coins of `{rule}` can fall in over {MAX_DRAWS} ways"))
         })?;
-        distribution.sort_by_key(|outcome| outcome.0);
+        if !complete {
+            let rule = self.algorithm.action_name(action);
+            return Err(Limit::TooLarge(format!(
+                "the coins of `{rule}` can fall in over {MAX_DRAWS} ways"
+            ))
+            .into());
+        }
+        self.drawn.sort_by_key(|outcome| outcome.0);
+        if self.drawn.array_windows().all(|[a, b]| a.0 != b.0 && a.1 == b.1) {
+            into.extend(self.drawn.iter().map(|outcome| outcome.0));
+            return Ok(Shape::Uniform(self.drawn.len() as u32));
+        }
+        let mut distribution: Distribution =
+            self.drawn.iter().map(|(digit, chance)| (*digit, chance.fraction())).collect();
         distribution.dedup_by(|next, kept| {
             let same = next.0 == kept.0;
             if same {
@@ -225,7 +272,8 @@ impl<A: Finite> Evaluator for Loaded<'_, A> {
             }
             same
         });
-        Ok(distribution)
+        into.extend(distribution.iter().map(|outcome| outcome.0));
+        Ok(Shape::of(distribution.into_iter().map(|outcome| outcome.1).collect()))
     }
 
     fn share(&mut self, term: usize, p: usize) -> Result<i64, Error> {

@@ -20,8 +20,12 @@ pub struct Options {
     pub witness: bool,
     /// Work on orbits of configurations.
     pub symmetry: Use,
-    /// Apply a synchronous step one process at a time. It needs every configuration to be initial.
+    /// Sort processes that can change places freely, rather than list their permutations.
+    pub sorting: Use,
+    /// Apply a step with many coins one process at a time. It needs every configuration to be initial.
     pub factoring: Use,
+    /// Store no transitions of an algorithm without coins. It needs the same.
+    pub descent: Use,
     /// The most bytes that the process may hold. By default, a safe share of what is free.
     pub memory: Option<u64>,
     /// Leave out the analyses that the claims about the cost do not need.

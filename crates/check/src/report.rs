@@ -186,6 +186,6 @@ pub(crate) struct Findings {
     pub converges: bool,
     pub certain: bool,
     pub worst: Option<Solution>,
-    /// Whether the daemon ever has a choice before the target.
+    /// Whether the daemon may ever have a choice before the target.
     pub chooses: bool,
 }

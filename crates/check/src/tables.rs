@@ -3,103 +3,47 @@
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
-use restab_core::{Fraction, Invariant, Predicate, Reach};
+use restab_core::{Action, Fraction, Invariant, Limit, Predicate, Term};
 
 use crate::{
     Error,
     budget::Budget,
     model::{Digit, Evaluator, Model},
     shapes::{KnownShapes, SURE, Shape, ShapeId, Shapes},
+    window::Table,
 };
 
 /// The entries of all tables of one thread. Neighborhoods past it are evaluated each time.
-const MAX_ENTRIES: usize = 1 << 24;
-
-/// The processes that an expression reads, as the digits of a table index.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Window {
-    /// Each process with its stride. The last one varies fastest.
-    pub slots: Vec<(u32, u32)>,
-    /// Saturates, and then the strides mean nothing.
-    pub entries: u32,
-}
-
-impl Window {
-    /// Without a reach, the window is the whole network.
-    pub fn new(model: &Model, reach: Option<Reach>, p: usize) -> Self {
-        let everyone = || (0..model.processes()).collect();
-        Self::over(model, reach.map_or_else(everyone, |reach| reach.around(model.network, p)))
-    }
-
-    pub fn over(model: &Model, processes: Vec<usize>) -> Self {
-        let mut entries = 1u32;
-        let mut slots: Vec<_> = (processes.into_iter().rev())
-            .map(|q| {
-                let stride = entries;
-                entries = entries.saturating_mul(model.sizes[q]);
-                (q as u32, stride)
-            })
-            .collect();
-        slots.reverse();
-        Self { slots, entries }
-    }
-
-    pub fn processes(&self) -> impl Iterator<Item = usize> + Clone {
-        self.slots.iter().map(|slot| slot.0 as usize)
-    }
-
-    #[inline(always)]
-    pub fn index(&self, digits: &[Digit]) -> usize {
-        let part = |&(q, stride): &(u32, u32)| digits[q as usize] * stride;
-        (match &self.slots[..] {
-            [a] => part(a),
-            [a, b] => part(a) + part(b),
-            [a, b, c] => part(a) + part(b) + part(c),
-            slots => slots.iter().map(part).sum(),
-        }) as usize
-    }
-
-    /// Writes the digits of an entry into a configuration.
-    pub fn place(&self, mut index: u32, digits: &mut [Digit]) {
-        for &(q, stride) in &self.slots {
-            digits[q as usize] = index / stride;
-            index %= stride;
-        }
-    }
-}
-
-/// Zero marks an entry that is not filled, so untouched pages cost nothing.
-struct Table {
-    window: Window,
-    /// Empty if the window is too large.
-    entries: Vec<u32>,
-}
-
-impl Table {
-    fn new(window: Window, room: &mut usize) -> Self {
-        let size = Some(window.entries as usize).filter(|size| size <= room).unwrap_or(0);
-        *room -= size;
-        Self { window, entries: vec![0; size] }
-    }
-
-    #[inline(always)]
-    fn get(&self, digits: &[Digit]) -> u32 {
-        if self.entries.is_empty() { 0 } else { self.entries[self.window.index(digits)] }
-    }
-
-    fn set(&mut self, digits: &[Digit], entry: u32) {
-        if !self.entries.is_empty() {
-            self.entries[self.window.index(digits)] = entry;
-        }
-    }
-}
+const MAX_ENTRIES: usize = 1 << 25;
 
 /// What one process can do in one neighborhood. Equal menus of one thread are the same number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Menu(pub u32);
 
+impl Menu {
+    /// That of a process which is not enabled.
+    pub const EMPTY: Self = Self(1);
+
+    /// The commonest menus have one action with one outcome. So many of these come next, by their digit.
+    const PLAIN: Digit = 256;
+
+    /// The action of such a menu, whose `start` is also its digit.
+    #[inline(always)]
+    pub fn plain(self) -> Option<Offer> {
+        let start = self.0.wrapping_sub(2);
+        (start < Self::PLAIN).then_some(Offer {
+            shape: SURE,
+            start,
+            len: 1,
+            marks: 0,
+            action: 0,
+            actions: 1,
+        })
+    }
+}
+
 /// One enabled action, without its name.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Offer {
     pub shape: ShapeId,
     /// Where its outcomes are among [`Tables::outcomes`].
@@ -107,10 +51,10 @@ pub(crate) struct Offer {
     pub len: u32,
     /// A bit for each set of `recurs` that has its rule.
     pub marks: u8,
+    /// Its place among the process's enabled actions, and their number.
+    pub action: u32,
+    pub actions: u32,
 }
-
-/// In a menu, the marks stand above the count of the outcomes.
-const MARKS_SHIFT: u32 = 24;
 
 /// One thread's view of the algorithm.
 pub(crate) struct Tables<'a> {
@@ -120,12 +64,15 @@ pub(crate) struct Tables<'a> {
     /// Outcomes evaluated since the budget was last asked.
     unbudgeted: usize,
     evaluator: Box<dyn Evaluator + 'a>,
-    rules: Vec<Table>,
-    /// By term and process. Shares are stored with the sign bit flipped, if they fit.
-    shares: Vec<Vec<Table>>,
-    /// Each menu is its length in words, then a shape, a count and the outcomes for each action.
-    menus: Vec<u32>,
-    known_menus: HashTable<u32>,
+    /// Those of the menu that is being filled.
+    actions: Vec<Action>,
+    rules: Table,
+    /// By term. Shares are stored with the sign bit flipped, if they fit.
+    shares: Vec<Table>,
+    /// A menu is the place of its first.
+    offers: Vec<Offer>,
+    outcomes: Vec<Digit>,
+    known_menus: HashTable<Menu>,
     hasher: DefaultHashBuilder,
     known_shapes: KnownShapes,
     products: HashMap<(ShapeId, ShapeId), ShapeId>,
@@ -134,23 +81,21 @@ pub(crate) struct Tables<'a> {
 impl<'a> Tables<'a> {
     pub fn new(model: &'a Model<'a>, shapes: &'a Shapes, budget: &'a Budget<'a>) -> Self {
         let mut room = MAX_ENTRIES;
-        let mut tables = |reach: Option<Reach>| -> Vec<_> {
-            match reach {
-                Some(_) => (0..model.processes())
-                    .map(|p| Table::new(Window::new(model, reach, p), &mut room))
-                    .collect(),
-                None => vec![Table::new(Window::new(model, None, 0), &mut 0)],
-            }
-        };
+        let mut table = |reach| Table::new(model, reach, &mut room);
         Self {
             model,
             shapes,
             budget,
             unbudgeted: 0,
             evaluator: model.evaluator(),
-            rules: tables(Some(model.reach)),
-            shares: model.specification.terms.iter().map(|term| tables(term.reach())).collect(),
-            menus: vec![0],
+            actions: Vec::new(),
+
+            rules: table(Some(model.reach)),
+            shares: model.specification.terms.iter().map(|term| table(term.reach())).collect(),
+            offers: (0..2 + Menu::PLAIN)
+                .map(|menu| Menu(menu).plain().unwrap_or_default())
+                .collect(),
+            outcomes: (0..Menu::PLAIN).collect(),
             known_menus: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
             known_shapes: KnownShapes::default(),
@@ -160,70 +105,117 @@ impl<'a> Tables<'a> {
 
     #[inline(always)]
     pub fn menu(&mut self, p: usize, digits: &[Digit]) -> Result<Menu, Error> {
-        match self.rules[p].get(digits) {
+        match self.rules.get(p, digits) {
             0 => self.fill_menu(p, digits),
             known => Ok(Menu(known)),
         }
     }
 
+    /// Puts the enabled processes first in `into`, with their menus, and counts them.
+    #[inline(always)]
+    pub fn menus(&mut self, digits: &[Digit], into: &mut [(u32, Menu)]) -> Result<usize, Error> {
+        // No branch asks who is enabled, since none could be predicted.
+        let (mut count, mut least) = (0, u32::MAX);
+        self.rules.each(
+            digits,
+            #[inline(always)]
+            |p, entry| {
+                into[count] = (p, Menu(entry));
+                (count, least) =
+                    (count + usize::from(Menu(entry) != Menu::EMPTY), least.min(entry));
+            },
+        );
+        if least == 0 { self.fill_menus(digits, &mut into[..count]) } else { Ok(count) }
+    }
+
+    #[inline(never)]
+    fn fill_menus(&mut self, digits: &[Digit], listed: &mut [(u32, Menu)]) -> Result<usize, Error> {
+        let mut count = 0;
+        for at in 0..listed.len() {
+            let (p, known) = listed[at];
+            let menu = if known.0 == 0 { self.fill_menu(p as usize, digits)? } else { known };
+            listed[count] = (p, menu);
+            count += usize::from(menu != Menu::EMPTY);
+        }
+        Ok(count)
+    }
+
     #[inline(never)]
     fn fill_menu(&mut self, p: usize, digits: &[Digit]) -> Result<Menu, Error> {
         self.evaluator.load(digits);
-        let mut words = vec![0];
-        for action in self.evaluator.actions(p)? {
-            let (outcomes, probabilities): (Vec<_>, Vec<_>) =
-                self.evaluator.distribution(p, action)?.into_iter().unzip();
-            let shape = match outcomes.len() {
-                1 => SURE,
-                _ => self.known_shapes.intern(self.shapes, Shape::of(probabilities)),
-            };
-            self.unbudgeted += outcomes.len();
+        self.evaluator.actions(p, &mut self.actions)?;
+        if self.actions.is_empty() {
+            self.rules.set(p, digits, Menu::EMPTY.0);
+            return Ok(Menu::EMPTY);
+        }
+        self.model.note_enabled(&self.actions);
+        let (new, first_outcome) = (Menu(self.offers.len() as u32), self.outcomes.len());
+        for (place, &action) in (0..).zip(&self.actions) {
+            let start = self.outcomes.len();
+            let shape = self.evaluator.outcomes(p, action, &mut self.outcomes)?;
+            let len = self.outcomes.len() - start;
+            let shape = if len > 1 { self.known_shapes.intern(self.shapes, shape) } else { SURE };
+            self.unbudgeted += len;
             if self.unbudgeted > 1 << 14 {
                 self.budget
                     .reserve(2 * size_of::<Fraction>() * std::mem::take(&mut self.unbudgeted))?;
             }
+            let too_many =
+                |_| Limit::TooLarge("the moves have over 2^32 distinct outcomes".to_owned());
+            let start = u32::try_from(start + len).map_err(too_many)? - len as u32;
             let marks = self
                 .model
                 .specification
                 .recurs
                 .iter()
-                .rfold(0, |marks, set| marks << 1 | u32::from(set.contains(action)));
-            words.extend(
-                [shape, marks << MARKS_SHIFT | outcomes.len() as u32].into_iter().chain(outcomes),
-            );
+                .rfold(0, |marks, set| marks << 1 | u8::from(set.contains(action)));
+            self.offers.push(Offer {
+                shape,
+                start,
+                len: len as u32,
+                marks,
+                action: place,
+                actions: self.actions.len() as u32,
+            });
         }
-        words[0] = words.len() as u32;
-        let stored = |&at: &u32| &self.menus[at as usize..][..self.menus[at as usize] as usize];
-        let entry = self.known_menus.entry(
-            self.hasher.hash_one(&words[..]),
-            |at| stored(at) == words,
-            |at| self.hasher.hash_one(stored(at)),
-        );
-        let menu = *entry.or_insert(self.menus.len() as u32).get();
-        if menu as usize == self.menus.len() {
-            self.menus.extend(words);
+        let menu = match (self.offers(new), &self.outcomes[first_outcome..]) {
+            ([Offer { marks: 0, .. }], &[digit]) if digit < Menu::PLAIN => Menu(2 + digit),
+            _ => self.intern(new),
+        };
+        if menu != new {
+            self.offers.truncate(new.0 as usize);
+            self.outcomes.truncate(first_outcome);
         }
-        self.rules[p].set(digits, menu);
-        Ok(Menu(menu))
+        self.rules.set(p, digits, menu.0);
+        Ok(menu)
+    }
+
+    /// The first menu that is like this one.
+    fn intern(&mut self, new: Menu) -> Menu {
+        let mut known = std::mem::take(&mut self.known_menus);
+        let content = |menu| {
+            self.offers(menu).iter().map(|&offer| (offer.shape, offer.marks, self.outcomes(offer)))
+        };
+        let hash =
+            |&menu: &Menu| content(menu).fold(0, |hash, part| self.hasher.hash_one((hash, part)));
+        let menu = *known
+            .entry(hash(&new), |&other| content(other).eq(content(new)), hash)
+            .or_insert(new)
+            .get();
+        self.known_menus = known;
+        menu
     }
 
     /// The enabled actions, in the order in which the algorithm lists them.
     #[inline(always)]
-    pub fn offers(&self, Menu(at): Menu) -> impl Iterator<Item = Offer> + Clone {
-        let (mut next, end) = (at + 1, at + self.menus[at as usize]);
-        std::iter::from_fn(move || {
-            (next < end).then(|| {
-                let (shape, word) = (self.menus[next as usize], self.menus[next as usize + 1]);
-                let len = word % (1 << MARKS_SHIFT);
-                next += 2 + len;
-                Offer { shape, start: next - len, len, marks: (word >> MARKS_SHIFT) as u8 }
-            })
-        })
+    pub fn offers(&self, Menu(at): Menu) -> &[Offer] {
+        let onward = &self.offers[at as usize..];
+        &onward[..onward[0].actions as usize]
     }
 
     #[inline(always)]
     pub fn outcomes(&self, offer: Offer) -> &[Digit] {
-        &self.menus[offer.start as usize..][..offer.len as usize]
+        &self.outcomes[offer.start as usize..][..offer.len as usize]
     }
 
     #[inline(always)]
@@ -239,7 +231,7 @@ impl<'a> Tables<'a> {
 
     #[inline(always)]
     pub fn share(&mut self, term: usize, p: usize, digits: &[Digit]) -> Result<i64, Error> {
-        match self.shares[term][p].get(digits) {
+        match self.shares[term].get(p, digits) {
             0 => self.fill_share(term, p, digits),
             known => Ok(i64::from(known as i32 ^ i32::MIN)),
         }
@@ -250,28 +242,62 @@ impl<'a> Tables<'a> {
         self.evaluator.load(digits);
         let share = self.evaluator.share(term, p)?;
         if let Ok(small) = i32::try_from(share) {
-            self.shares[term][p].set(digits, (small ^ i32::MIN) as u32);
+            self.shares[term].set(p, digits, (small ^ i32::MIN) as u32);
         }
         Ok(share)
     }
 
+    #[inline(always)]
     pub fn holds(&mut self, predicate: &Predicate, digits: &[Digit]) -> Result<bool, Error> {
+        // The commonest kind is done here, where the caller's vector instructions are in force.
+        if let Predicate::Between { sum, low, high } = predicate
+            && let [(1, term)] = sum[..]
+            && let Some(total) = self.known_total(term, digits)
+        {
+            return Ok((*low..=*high).contains(&total));
+        }
+        self.evaluate(predicate, digits)
+    }
+
+    #[inline(never)]
+    fn evaluate(&mut self, predicate: &Predicate, digits: &[Digit]) -> Result<bool, Error> {
         predicate.holds(&mut |index| {
             let term = self.model.specification.terms[index];
-            (0..self.shares[index].len()).try_fold(term.identity(), |total, p| {
-                Ok(term.fold(total, self.share(index, p, digits)?))
-            })
+            self.known_total(index, digits).map_or_else(
+                || {
+                    (0..self.shares[index].owners()).try_fold(term.identity(), |total, p| {
+                        Ok(term.fold(total, self.share(index, p, digits)?))
+                    })
+                },
+                Ok,
+            )
         })
     }
 
+    /// Of a sum whose shares are all filled in.
+    #[inline(always)]
+    fn known_total(&self, term: usize, digits: &[Digit]) -> Option<i128> {
+        let (Term::Count(_) | Term::Sum(..)) = self.model.specification.terms[term] else {
+            return None;
+        };
+        let (mut sum, mut least) = (0, u32::MAX);
+        self.shares[term].each(
+            digits,
+            #[inline(always)]
+            |_, entry| (sum, least) = (sum + i64::from(entry), least.min(entry)),
+        );
+        (least != 0).then(|| (sum - ((digits.len() as i64) << 31)).into())
+    }
+
     /// The first of these that a configuration breaks.
+    #[inline]
     pub fn broken<'p>(
         &mut self,
         promises: &'p [Invariant],
         digits: &[Digit],
     ) -> Result<Option<&'p Invariant>, Error> {
         for promise in promises {
-            if !self.holds(&promise.predicate, digits)? {
+            if !self.evaluate(&promise.predicate, digits)? {
                 return Ok(Some(promise));
             }
         }

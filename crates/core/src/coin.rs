@@ -68,10 +68,50 @@ pub struct Odometer {
     /// The face shown and the number of sides, for each draw.
     wheels: Vec<(u64, u64)>,
     drawn: usize,
-    probability: Fraction,
+    chance: Chance,
+}
+
+/// A probability, which takes no fractions to work out while all draws are uniform.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Chance {
+    /// It is `weight / sides`, and without a weight `1 / sides`.
+    sides: u64,
+    weight: Option<Fraction>,
+}
+
+impl Chance {
+    pub fn fraction(&self) -> Fraction {
+        self.weight.clone().unwrap_or(Fraction::ONE) / Fraction::from(self.sides)
+    }
+
+    fn scale(&mut self, factor: &Fraction) {
+        self.weight =
+            Some(self.weight.take().map_or_else(|| factor.clone(), |weight| weight * factor));
+    }
 }
 
 impl Odometer {
+    /// Runs `rule` once for each way that its coins can fall, and appends the results.
+    /// Tells whether there were at most `limit`.
+    pub fn list<T>(
+        &mut self,
+        limit: usize,
+        results: &mut Vec<(T, Chance)>,
+        mut rule: impl FnMut(&mut Self) -> Result<T, Fault>,
+    ) -> Result<bool, Fault> {
+        self.wheels.clear();
+        for _ in 0..limit {
+            (self.drawn, self.chance) = (0, Chance { sides: 1, weight: None });
+            results.push((rule(self)?, std::mem::take(&mut self.chance)));
+            if !self.advance() {
+                return Ok(true);
+            } else if self.wheels.iter().any(|wheel| wheel.1 > limit as u64) {
+                break;
+            }
+        }
+        Ok(false)
+    }
+
     fn draw(&mut self, sides: u64) -> u64 {
         if self.drawn == self.wheels.len() {
             self.wheels.push((0, sides));
@@ -93,13 +133,16 @@ impl Odometer {
 
 impl Coin for Odometer {
     fn uniform(&mut self, sides: u64) -> u64 {
-        self.probability /= Fraction::from(sides);
+        match self.chance.sides.checked_mul(sides) {
+            Some(product) => self.chance.sides = product,
+            None => self.chance.scale(&(Fraction::ONE / Fraction::from(sides))),
+        }
         self.draw(sides)
     }
 
     fn weighted(&mut self, odds: &Odds) -> usize {
         let branch = self.draw(odds.probabilities.len() as u64) as usize;
-        self.probability *= &odds.probabilities[branch];
+        self.chance.scale(&odds.probabilities[branch]);
         branch
     }
 }
@@ -115,20 +158,12 @@ pub fn outcomes<T>(
 /// The same, with a limit of one's own.
 pub fn outcomes_up_to<T>(
     limit: usize,
-    mut rule: impl FnMut(&mut Odometer) -> Result<T, Fault>,
+    rule: impl FnMut(&mut Odometer) -> Result<T, Fault>,
 ) -> Result<Option<Vec<(T, Fraction)>>, Fault> {
-    let mut coin = Odometer::default();
     let mut results = Vec::new();
-    loop {
-        (coin.drawn, coin.probability) = (0, Fraction::ONE);
-        results.push((rule(&mut coin)?, std::mem::take(&mut coin.probability)));
-        if !coin.advance() {
-            return Ok(Some(results));
-        }
-        if results.len() == limit || coin.wheels.iter().any(|wheel| wheel.1 > limit as u64) {
-            return Ok(None);
-        }
-    }
+    let complete = Odometer::default().list(limit, &mut results, rule)?;
+    Ok(complete
+        .then(|| results.into_iter().map(|(result, chance)| (result, chance.fraction())).collect()))
 }
 
 /// Adds up the probabilities of equal results, and keeps the order in which they first came.

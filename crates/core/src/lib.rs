@@ -21,7 +21,7 @@ mod trace;
 mod watch;
 
 pub use algorithm::{Action, Algorithm, Fault, View};
-pub use coin::{Coin, MAX_DRAWS, Odds, merged, outcomes, outcomes_up_to};
+pub use coin::{Chance, Coin, MAX_DRAWS, Odds, Odometer, merged, outcomes, outcomes_up_to};
 pub use cost::Cost;
 pub use counterexample::{Counterexample, Failure, Trap};
 pub use daemon::Daemon;

@@ -18,6 +18,7 @@ mod members;
 mod modules;
 mod packed;
 mod prism;
+mod rewind;
 mod shown;
 mod specialize;
 mod syntax;

@@ -10,7 +10,7 @@ use restab_graph::{Landmarks, Network, Random};
 
 use crate::{
     Error, Instance, diagnostic::Diagnostic, interpret::Interpreter, ir::Rule, jit::Native,
-    table::Table,
+    rewind::Rewindable, table::Table,
 };
 
 /// An algorithm of the language whose local state is `BYTES` bytes of packed variables.
@@ -172,6 +172,9 @@ impl<const BYTES: usize> Algorithm for Packed<'_, BYTES> {
     }
 
     fn actions(&self, view: View<'_, Self::State>, into: &mut Vec<Action>) -> Result<(), Fault> {
+        if self.native.actions(view.unrestricted(), view.process(), into) {
+            return Ok(());
+        }
         let mut interpreter = self.interpreter(view.unrestricted(), view.process());
         (interpreter.actions(|action| into.push(action)))
             .map_err(|error| self.fault(error, view.unrestricted(), interpreter.rule, None))
@@ -183,9 +186,15 @@ impl<const BYTES: usize> Algorithm for Packed<'_, BYTES> {
         action: Action,
         coin: &mut impl Coin,
     ) -> Result<Self::State, Fault> {
+        let mut coin = Rewindable::new(coin);
+        if let Some(state) =
+            self.native.fire(view.unrestricted(), view.process(), action, &mut coin)
+        {
+            return Ok(state);
+        }
         let mut state = *view.own();
         let mut interpreter = self.interpreter(view.unrestricted(), view.process());
-        (interpreter.fire(action, &mut state, coin))
+        (interpreter.fire(action, &mut state, &mut coin.rewound()))
             .map_err(|error| self.fault(error, view.unrestricted(), interpreter.rule, None))?;
         Ok(state)
     }

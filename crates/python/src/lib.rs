@@ -9,6 +9,9 @@ mod outcome;
 use pyo3::{PyErr, import_exception, pymodule};
 use restab::Error;
 
+#[global_allocator]
+static ALLOCATOR: restab::Allocator = restab::Allocator;
+
 import_exception!(restab._errors, InputError);
 import_exception!(restab._errors, SourceError);
 import_exception!(restab._errors, LimitError);

@@ -24,7 +24,7 @@ use crate::{
 pub(crate) struct Service<'a, 'm, C> {
     lifter: &'a Lifter<'a, 'm, C>,
     /// The legitimate states.
-    labeled: Labeled<'m>,
+    labeled: Labeled,
     critical: Vec<Mask>,
     n: usize,
 }

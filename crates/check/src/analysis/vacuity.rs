@@ -6,7 +6,7 @@ use restab_core::{RuleSet, Target};
 use crate::{
     Error, Warning,
     space::{Code, Index, Space},
-    tables::Window,
+    window::Window,
 };
 
 /// Of the neighborhoods that are remembered as looked at.
@@ -19,8 +19,15 @@ pub(crate) fn warnings<C: Code>(
 ) -> Result<Vec<Warning>, Error> {
     let sizes = [(true, Warning::EmptyTarget), (false, Warning::FullTarget)];
     let extreme = sizes.into_iter().filter(|(kind, _)| !target.contains(kind)).map(|entry| entry.1);
-    let unused =
-        never_enabled(space, index, target)?.into_iter().map(|rule| Warning::NeverEnabled { rule });
+    let (model, rules) = (space.model, &space.model.specification.rules);
+    // The tables have met every neighborhood of a run, and where not all are starts, maybe others too.
+    let met = (0..rules.len()).filter(|&rule| model.was_enabled(rule) && !model.starts_anywhere());
+    let unreachable = never_enabled(space, index, target, met.map(|rule| &rules[rule]).collect())?;
+    let is_unused =
+        |&rule: &usize| !model.was_enabled(rule) || unreachable.contains(&rules[rule].label);
+    let unused = (0..rules.len())
+        .filter(is_unused)
+        .map(|rule| Warning::NeverEnabled { rule: rules[rule].label.clone() });
     Ok(extreme.chain(unused).collect())
 }
 
@@ -29,6 +36,7 @@ fn never_enabled<C: Code>(
     space: &Space<C>,
     index: &Index<C>,
     target: &[bool],
+    mut unused: Vec<&RuleSet>,
 ) -> Result<Vec<String>, Error> {
     const PRIME: u64 = 2_654_435_761;
     let (model, mut evaluator) = (space.model, space.model.evaluator());
@@ -37,7 +45,8 @@ fn never_enabled<C: Code>(
     // A renaming can turn one rule into another, and is looked for only where tables are this small.
     let is_renamed =
         windows.iter().map(|window| window.entries as usize).sum::<usize>() <= MAX_SEEN;
-    let (mut unused, mut seen) = (Vec::from_iter(&model.specification.rules), HashSet::new());
+    let mut seen = HashSet::new();
+    let mut actions = Vec::new();
     let mut look = |digits: &[u32], unused: &mut Vec<&RuleSet>| {
         let mut is_new = false;
         for (p, window) in windows.iter().enumerate() {
@@ -46,7 +55,7 @@ fn never_enabled<C: Code>(
                 if seen.len() < MAX_SEEN { seen.insert(key) } else { !seen.contains(&key) }
             }) {
                 evaluator.load(digits);
-                let actions = evaluator.actions(p).unwrap_or_default();
+                _ = evaluator.actions(p, &mut actions);
                 unused.retain(|set| !actions.iter().any(|&action| set.contains(action)));
                 is_new = true;
             }

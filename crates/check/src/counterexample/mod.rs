@@ -45,7 +45,7 @@ impl<C: Code> Sink<C> for Collector<'_, C> {
 
     fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
         let (movers, marks) =
-            movers.map(|mover| ((mover.process, mover.action), mover.offer.marks)).unzip();
+            movers.map(|mover| ((mover.process, mover.offer.action), mover.offer.marks)).unzip();
         self.choices.push(Choice { movers, marks, shape, outcomes: Vec::new() });
     }
 
@@ -183,18 +183,14 @@ impl<C: Code> Lifter<'_, '_, C> {
         let starves =
             |state, p| states.binary_search(&state).is_ok_and(|place| neglected(place * n + p));
         let mut run = self.stem(true, &|state| (0..n).any(|p| starves(state, p)))?;
+        // A state with symmetries of its own has several names for a process, and the component
+        // may hold any of them.
         let is_starved = |(code, state): Place<C>, p: usize| {
-            starves(state, self.space.locate(code).1.processes[p] as usize)
+            self.space.places(code, p).into_iter().any(|place| starves(state, place))
         };
         let process =
             (0..n).find(|&p| is_starved(run.last(), p)).expect("a symmetry is a permutation");
-        // A state with symmetries of its own has several names for the process, and the component
-        // may hold any of them.
-        let stays = |&(code, state): &Place<C>| {
-            self.space
-                .locations(code)
-                .any(|symmetry| starves(state, symmetry.processes[process] as usize))
-        };
+        let stays = |&place: &Place<C>| is_starved(place, process);
         let inside = |choice: &Choice<C>| {
             let mut fired = choice.movers.iter().zip(&choice.marks);
             choice.outcomes.iter().all(stays)
@@ -211,9 +207,7 @@ impl<C: Code> Lifter<'_, '_, C> {
         let mut collector = Collector { index: self.index, choices: Vec::new() };
         let enabled = self.space.with_stepper(|stepper| {
             stepper.load(self.space, code);
-            stepper
-                .expand(self.space, &mut collector)
-                .map(|()| Mover::mask(stepper.movers.iter().copied()))
+            stepper.expand(self.space, &mut collector).map(|()| stepper.enabled())
         })?;
         collector.choices.sort_by_key(|choice| (choice.outcomes.len(), choice.movers.len()));
         Ok(Choices { all: collector.choices, enabled })
@@ -257,11 +251,10 @@ impl<C: Code> Lifter<'_, '_, C> {
     fn rules(&self, code: C, movers: &[(u32, u32)]) -> Result<Vec<(usize, String)>, Error> {
         let mut evaluator = self.space.model.evaluator();
         evaluator.load(&self.space.digits(code));
+        let mut actions = Vec::new();
         let rule = |&(p, action): &(u32, u32)| {
-            Ok((
-                p as usize,
-                self.space.model.action_name(evaluator.actions(p as usize)?[action as usize]),
-            ))
+            evaluator.actions(p as usize, &mut actions)?;
+            Ok((p as usize, self.space.model.action_name(actions[action as usize])))
         };
         movers.iter().map(rule).collect()
     }

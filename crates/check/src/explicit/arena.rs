@@ -1,3 +1,7 @@
+use std::{ops::Deref, sync::Arc};
+
+use prefetch_index::prefetch_index;
+
 use crate::{
     Error,
     budget::Budget,
@@ -8,18 +12,24 @@ use crate::{
 /// Marks a word of a row that is not a state.
 pub(crate) const HEADER: u32 = 1 << 31;
 
-/// The Markov decision process of an instance, with a row of words for each state.
-///
-/// A choice with one outcome is just that state. Any other is a header with its shape, and then
-/// its outcomes.
+/// The Markov decision process of an instance.
 pub(crate) struct Arena {
-    offsets: Vec<usize>,
-    words: Vec<u32>,
+    rows: Rows,
     pub shapes: Vec<Shape>,
-    lengths: Vec<u32>,
     /// The states `0..starts` are initial.
     pub starts: usize,
     pub target: Vec<bool>,
+}
+
+/// A row of words for each state.
+///
+/// A choice with one outcome is just that state. Any other is a header with its shape, and then
+/// its outcomes.
+pub(crate) struct Rows {
+    offsets: Vec<usize>,
+    words: Vec<u32>,
+    /// The outcomes of each shape.
+    lengths: Arc<[u32]>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -51,11 +61,12 @@ impl Arena {
         starts: usize,
         target: Vec<bool>,
     ) -> Self {
-        Self { offsets, words, lengths: shapes::lengths(&shapes), shapes, starts, target }
-    }
-
-    pub fn states(&self) -> usize {
-        self.target.len()
+        Self {
+            rows: Rows { offsets, words, lengths: shapes::lengths(&shapes).into() },
+            shapes,
+            starts,
+            target,
+        }
     }
 
     /// The same states, with the rows that `write` appends.
@@ -82,6 +93,67 @@ impl Arena {
             1.0 => 0.0,
             widest => widest + 2.0 * widest.log2() + 8.0,
         }
+    }
+}
+
+impl Deref for Arena {
+    type Target = Rows;
+
+    fn deref(&self) -> &Rows {
+        &self.rows
+    }
+}
+
+impl Rows {
+    pub fn states(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    /// Becomes one choice of each row of `whole`.
+    pub fn choose(&mut self, whole: &Self, policy: &[u32]) {
+        self.offsets.truncate(1);
+        self.words.clear();
+        for (state, &at) in (0..).zip(policy) {
+            for word in at..whole.choice(state, at).end() {
+                self.words.push(whole.row(state)[word as usize]);
+            }
+            self.offsets.push(self.words.len());
+        }
+    }
+
+    /// No rows yet, for the same shapes.
+    pub fn emptied(&self) -> Self {
+        Self { offsets: vec![0], words: Vec::new(), lengths: self.lengths.clone() }
+    }
+
+    /// Becomes the rows of some states of `whole`, with their outcomes renumbered.
+    #[inline]
+    pub fn extract(
+        &mut self,
+        whole: &Self,
+        states: &[StateId],
+        mut number: impl FnMut(StateId) -> StateId,
+    ) {
+        self.offsets.truncate(1);
+        self.words.clear();
+        for state in whole.ahead(states) {
+            self.words.extend(whole.row(state));
+            self.offsets.push(self.words.len());
+        }
+        self.words.iter_mut().filter(|word| **word < HEADER).for_each(|word| *word = number(*word));
+    }
+
+    /// Goes through states that lie far apart, and fetches each row before it is due.
+    #[inline(always)]
+    pub fn ahead(&self, states: &[StateId]) -> impl Iterator<Item = StateId> {
+        states.iter().enumerate().map(move |(at, &state)| {
+            if let Some([soon, .., later]) = states[at..].get(8..24) {
+                prefetch_index(&self.offsets, *later as usize);
+                prefetch_index(&self.words, self.offset(*soon));
+                prefetch_index(&self.words, self.offset(*soon) + 16);
+            }
+            state
+        })
     }
 
     /// Where a row begins among all words.
@@ -119,17 +191,32 @@ impl Arena {
     }
 
     #[inline(always)]
-    pub fn choices(&self, state: StateId) -> impl Iterator<Item = Choice<'_>> {
+    pub fn choices(&self, state: StateId) -> Choices<'_> {
         self.choices_from(state, 0)
     }
 
     #[inline(always)]
-    pub fn choices_from(&self, state: StateId, mut at: u32) -> impl Iterator<Item = Choice<'_>> {
-        let row = self.row(state);
-        std::iter::from_fn(move || {
-            let choice = ((at as usize) < row.len()).then(|| self.decode(row, at))?;
-            at = choice.end();
-            Some(choice)
-        })
+    pub fn choices_from(&self, state: StateId, at: u32) -> Choices<'_> {
+        Choices { rows: self, row: self.row(state), at }
+    }
+}
+
+pub(crate) struct Choices<'a> {
+    rows: &'a Rows,
+    row: &'a [u32],
+    at: u32,
+}
+
+impl<'a> Iterator for Choices<'a> {
+    type Item = Choice<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Choice<'a>> {
+        if self.at as usize >= self.row.len() {
+            return None;
+        }
+        let choice = self.rows.decode(self.row, self.at);
+        self.at = choice.end();
+        Some(choice)
     }
 }

@@ -1,14 +1,15 @@
 //! Strongly connected components, by Pearce's form of Tarjan's algorithm.
 
-use super::arena::{Arena, HEADER};
+use super::arena::Arena;
 use crate::{Error, budget::Budget, space::StateId};
 
 const UNSEEN: u32 = 0;
 const CLOSED: u32 = u32::MAX;
 
 /// A search that stays inside the states that were opened for it.
+#[derive(Default)]
 pub(crate) struct Tarjan {
-    /// The least number that a state is known to reach.
+    /// The least number that a state is known to reach. The last stands for every word that is no state.
     low: Vec<u32>,
     /// Finished states whose component is not.
     waiting: Vec<StateId>,
@@ -23,7 +24,7 @@ struct Frame<Rest> {
 
 impl Tarjan {
     pub fn new(states: usize) -> Self {
-        Self { low: vec![CLOSED; states], waiting: Vec::new() }
+        Self { low: vec![CLOSED; states + 1], waiting: Vec::new() }
     }
 
     pub fn open(&mut self, states: impl IntoIterator<Item = StateId>) {
@@ -31,7 +32,8 @@ impl Tarjan {
     }
 
     /// Reports each component that the roots reach, after all those that it reaches, and closes it.
-    /// Its states come in the order in which they were finished. Headers in a row are skipped.
+    /// Its states come in the order in which they were finished. Words that are past its states,
+    /// as headers are, are skipped.
     #[inline]
     pub fn run<Rest: Iterator<Item = u32>>(
         &mut self,
@@ -39,7 +41,7 @@ impl Tarjan {
         row: impl Fn(StateId) -> Rest,
         mut component: impl FnMut(&[StateId]) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let mut frames = Vec::new();
+        let (mut frames, last) = (Vec::new(), self.low.len() - 1);
         for root in roots {
             if self.low[root as usize] != UNSEEN {
                 continue;
@@ -49,15 +51,14 @@ impl Tarjan {
             let mut top = Frame { state: root, number, low: number, rest: row(root) };
             loop {
                 while let Some(next) = top.rest.next() {
-                    match self.low.get(next as usize) {
-                        Some(&UNSEEN) => {
+                    match self.low[last.min(next as usize)] {
+                        UNSEEN => {
                             number += 1;
                             self.low[next as usize] = number;
                             let child = Frame { state: next, number, low: number, rest: row(next) };
                             frames.push(std::mem::replace(&mut top, child));
                         }
-                        Some(&low) => top.low = top.low.min(low),
-                        None => debug_assert!(next >= HEADER),
+                        low => top.low = top.low.min(low),
                     }
                 }
                 self.low[top.state as usize] = top.low;

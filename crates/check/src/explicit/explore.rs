@@ -18,22 +18,25 @@ const TASK_WORDS: usize = 1 << 14;
 const TASKS: usize = 64;
 
 /// The rows of consecutive states.
-struct Rows<'a, C> {
+struct Batch<'a, C> {
     ends: Vec<usize>,
     writer: RowWriter<'a>,
     target: Vec<bool>,
     /// Successors that have no number yet, with their places in `words`.
     unnumbered: Vec<(usize, C)>,
+    /// Those before this were looked up. The others wait, so that their cache misses overlap.
+    looked_up: usize,
     violation: Option<StateId>,
 }
 
 struct Numbering<'a, 'm, C> {
     index: &'a Index<C>,
-    rows: &'a mut Rows<'m, C>,
+    rows: &'a mut Batch<'m, C>,
 }
 
 impl<C: Code> Sink<C> for Numbering<'_, '_, C> {
     const BYTES: usize = 16 + size_of::<C>();
+    const MERGES_TWINS: bool = true;
 
     #[inline(always)]
     fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
@@ -42,11 +45,11 @@ impl<C: Code> Sink<C> for Numbering<'_, '_, C> {
 
     #[inline(always)]
     fn outcome(&mut self, _: C, least: C) {
-        let id = self.index.get(least).unwrap_or_else(|| {
-            self.rows.unnumbered.push((self.rows.writer.words.len(), least));
-            0
-        });
-        self.rows.writer.words.push(id);
+        self.rows.unnumbered.push((self.rows.writer.words.len(), least));
+        self.rows.writer.words.push(0);
+        if self.rows.unnumbered.len() == self.rows.looked_up + 256 {
+            self.rows.look_up(self.index);
+        }
     }
 }
 
@@ -59,9 +62,7 @@ pub(super) fn explore<C: Code>(
     let (mut offsets, mut words, mut target) = (vec![0], Vec::new(), Vec::new());
     let mut violation = None;
     let spare = Pool::default();
-    let all_start = space.model.specification.initial.terms().is_empty()
-        && space.memory.is_none()
-        && space.given.is_none();
+    let all_start = space.model.starts_anywhere() && space.memory.is_none();
     space.budget.watch.begin("exploring", all_start.then_some(starts as u64));
     while target.len() < index.codes().len() {
         let done = target.len();
@@ -69,11 +70,11 @@ pub(super) fn explore<C: Code>(
         let end = index.codes().len().min(done + size * TASKS);
         let batch = in_order::<_, Error>((end - done).div_ceil(size), |task| {
             let states = done + task * size..end.min(done + (task + 1) * size);
-            let mut rows = spare.take().unwrap_or_else(|| Rows::new(space));
+            let mut rows = spare.take().unwrap_or_else(|| Batch::new(space));
             space.with_stepper(|stepper| expand(space, stepper, index, states, &mut rows))?;
             Ok(rows)
         })?;
-        let total = |part: fn(&Rows<C>) -> usize| batch.iter().map(part).sum::<usize>();
+        let total = |part: fn(&Batch<C>) -> usize| batch.iter().map(part).sum::<usize>();
         space.budget.reserve(4 * total(|rows| rows.writer.words.len()) + 9 * (end - done))?;
         index.reserve(total(|rows| rows.unnumbered.len()), space.budget)?;
         for mut rows in batch {
@@ -90,31 +91,47 @@ pub(super) fn explore<C: Code>(
     Ok((Arena::new(offsets, words, space.shapes.list(), starts, target), violation))
 }
 
-impl<'a, C> Rows<'a, C> {
+impl<'a, C: Code> Batch<'a, C> {
+    #[inline(always)]
+    fn look_up(&mut self, index: &Index<C>) {
+        for next in self.looked_up..self.unnumbered.len() {
+            let (at, code) = self.unnumbered[next];
+            match index.get(code) {
+                Some(state) => self.writer.words[at] = state,
+                None => {
+                    self.unnumbered[self.looked_up] = (at, code);
+                    self.looked_up += 1;
+                }
+            }
+        }
+        self.unnumbered.truncate(self.looked_up);
+    }
+
     fn new(space: &Space<'a, C>) -> Self {
         Self {
             ends: Vec::new(),
             writer: RowWriter::new(space.shapes, space.cost, space.daemon.is_random()),
             target: Vec::new(),
             unnumbered: Vec::new(),
+            looked_up: 0,
             violation: None,
         }
     }
 }
 
-#[multiversion(targets("x86_64+avx2+popcnt+bmi2"))]
+#[multiversion(targets("x86_64+avx512f+avx512vl+popcnt+bmi2", "x86_64+avx2+popcnt+bmi2"))]
 fn expand<C: Code>(
     space: &Space<C>,
     stepper: &mut Stepper<C>,
     index: &Index<C>,
     states: Range<usize>,
-    rows: &mut Rows<C>,
+    rows: &mut Batch<C>,
 ) -> Result<(), Error> {
     let specification = space.model.specification;
     let mut next_check = 4 * TASK_WORDS;
     for state in states.clone() {
         stepper.load(space, index.codes()[state]);
-        rows.writer.begin(space.memory.is_none_or(|memory| memory.pending(stepper.memory) == 0));
+        rows.writer.begin(stepper.is_fresh(space));
         let target = stepper.tables.holds(&specification.target, &stepper.digits)?;
         if stepper.tables.broken(&specification.invariants, &stepper.digits)?.is_some() {
             rows.violation.get_or_insert(state as StateId);
@@ -129,5 +146,7 @@ fn expand<C: Code>(
             space.budget.reserve(4 * TASK_WORDS * (12 + size_of::<C>()))?;
         }
     }
+    rows.look_up(index);
+    rows.looked_up = 0;
     Ok(space.budget.watch.advance(states.len() as u64)?)
 }

@@ -1,8 +1,10 @@
 //! Questions that the graph alone answers, with no arithmetic.
 
+use restab_core::in_order;
+
 use super::{
-    arena::{Arena, Choice},
-    components::Tarjan,
+    arena::{Arena, Choice, Rows},
+    components::{Components, Tarjan},
 };
 use crate::{Error, budget::Budget, space::StateId};
 
@@ -13,7 +15,7 @@ const NONE: u32 = u32::MAX;
 ///
 /// Each state watches the outcomes of one such choice, and looks for the next when one drops out.
 pub(crate) fn trap(
-    arena: &Arena,
+    arena: &Rows,
     candidates: impl Iterator<Item = StateId> + Clone,
     allowed: impl Fn(StateId, &Choice) -> bool,
     budget: &Budget,
@@ -25,8 +27,8 @@ pub(crate) fn trap(
     budget.reserve(9 * arena.states() + 24 * pending.len())?;
     let mut inside = vec![false; arena.states()];
     pending.iter().for_each(|&state| inside[state as usize] = true);
-    pending.reverse();
     let mut watched = vec![0; arena.states()];
+    pending.reverse();
     // Linked lists of the states that watch each state, as `(watcher, next)`.
     let (mut heads, mut links) = (vec![NONE; arena.states()], Vec::<(StateId, u32)>::new());
     // Each choice is linked once, so `linked` tells whether the watched one is.
@@ -36,7 +38,9 @@ pub(crate) fn trap(
         if !inside[s] {
             continue;
         }
-        let stays = |choice: &Choice| choice.outcomes.iter().all(|&to| inside[to as usize]);
+        let stays = |choice: &Choice| {
+            choice.outcomes.iter().all(|&to| inside.get(to as usize) == Some(&true))
+        };
         match arena
             .choices_from(state, watched[s])
             .find(|choice| allowed(state, choice) && stays(choice))
@@ -65,6 +69,34 @@ pub(crate) fn trap(
         }
     }
     Ok(candidates.into_iter().any(|state| inside[state as usize]).then_some(inside))
+}
+
+/// Whether there is a [`trap`] before the target. Each holds one that lies within a single component,
+/// so the components are tried apart, on copies that fit in the caches.
+pub(super) fn has_trap(
+    arena: &Arena,
+    components: &Components,
+    budget: &Budget,
+) -> Result<bool, Error> {
+    const TASK: usize = 1 << 14;
+    let on_cycles: Vec<_> = components.on_cycles().collect();
+    let (mut tasks, mut end) = (Vec::<std::ops::Range<usize>>::new(), 0);
+    for cycle in &components.cyclic {
+        let start = tasks.pop_if(|task| task.len() < TASK).map_or(end, |task| task.start);
+        end += cycle.len();
+        tasks.push(start..end);
+    }
+    budget.reserve(4 * arena.states())?;
+    let mut places = vec![NONE; if tasks.is_empty() { 0 } else { arena.states() }];
+    (0..).zip(&on_cycles).for_each(|(place, &state)| places[state as usize] = place);
+    let found = in_order(tasks.len(), |task| {
+        let (states, first) = (&on_cycles[tasks[task].clone()], tasks[task].start as u32);
+        budget.reserve(states.iter().map(|&state| 8 + 4 * arena.row(state).len()).sum())?;
+        let (mut rows, outside) = (arena.emptied(), states.len() as StateId);
+        rows.extract(arena, states, |to| places[to as usize].wrapping_sub(first).min(outside));
+        Ok::<_, Error>(trap(&rows, 0..outside, |_, _| true, budget)?.is_some())
+    })?;
+    Ok(found.contains(&true))
 }
 
 /// The states of the target from which no run leaves it.

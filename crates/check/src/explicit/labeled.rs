@@ -3,6 +3,9 @@
 //! In a quotient, processes lose their identity: a step ends in the least member of an orbit, which
 //! has them in another order. Each transition here says by which symmetry.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
+use hashbrown::HashMap;
 use restab_core::{Target, in_order};
 
 use super::{
@@ -14,19 +17,19 @@ use crate::{
     Cost, Error,
     budget::Budget,
     shapes::ShapeId,
-    space::{Code, Index, Lanes, Mask, Mover, Sink, Space, StateId, members},
-    symmetry::Symmetry,
+    space::{Code, Index, Locator, Mask, Mover, Sink, Space, StateId, members},
 };
 
-pub(crate) struct Labeled<'a> {
+pub(crate) struct Labeled {
     /// Its last state is a target that stands for everything outside the part.
     pub arena: Arena,
     /// What each of the others is in the whole.
     pub states: Vec<StateId>,
     pub enabled: Vec<Mask>,
-    group: &'a [Symmetry],
+    /// Where each symmetry takes each process.
+    placements: Arc<[Vec<u32>]>,
     /// For each word of the arena: of an outcome, the symmetry, and if asked for, the movers.
-    symmetries: Vec<u16>,
+    symmetries: Vec<u32>,
     movers: Vec<Mask>,
     /// Likewise, those that fire a rule that must recur.
     fired: Vec<Mask>,
@@ -47,12 +50,14 @@ struct Part<'a, 'm, C> {
     index: &'a Index<C>,
     numbers: &'a [StateId],
     writer: RowWriter<'a>,
-    symmetries: Vec<u16>,
+    symmetries: Vec<u32>,
     movers: Option<(Vec<Mask>, Mask)>,
     /// With the mark of the rules.
     fired: Option<(Vec<Mask>, Mask, u8)>,
     digits: Vec<u32>,
-    images: Vec<Lanes<C>>,
+    locator: Locator<C>,
+    /// The numbers of the placements that sorting has made.
+    sorted: &'a Mutex<HashMap<Vec<u32>, u32>>,
 }
 
 impl<C: Code> Sink<C> for Part<'_, '_, C> {
@@ -72,18 +77,24 @@ impl<C: Code> Sink<C> for Part<'_, '_, C> {
         let mut symmetry = 0;
         if code != least {
             let memory = self.space.decode(code, &mut self.digits);
-            symmetry = self.space.locate_digits(&self.digits, memory, &mut self.images).1;
+            symmetry = self.locator.locate(self.space, &self.digits, memory).1;
+            if !self.space.twins.is_empty() {
+                let placement = self.locator.placement(self.space, symmetry, memory);
+                let mut sorted = self.sorted.lock().unwrap_or_else(PoisonError::into_inner);
+                let next = self.space.group.len() + sorted.len();
+                symmetry = *sorted.entry(placement).or_insert(next as u32) as usize;
+            }
         }
-        self.symmetries.resize(self.writer.words.len(), symmetry as u16);
+        self.symmetries.resize(self.writer.words.len(), symmetry as u32);
         self.movers.iter_mut().for_each(|(all, last)| all.resize(self.writer.words.len(), *last));
         self.fired.iter_mut().for_each(|(all, last, _)| all.resize(self.writer.words.len(), *last));
     }
 }
 
-impl<'a> Labeled<'a> {
+impl Labeled {
     /// `target` is that of the whole.
     pub fn new<C: Code>(
-        space: &Space<'a, C>,
+        space: &Space<C>,
         index: &Index<C>,
         target: &[bool],
         states: Vec<StateId>,
@@ -96,6 +107,7 @@ impl<'a> Labeled<'a> {
         (0..).zip(&states).for_each(|(number, &state)| numbers[state as usize] = number);
         let (mut offsets, mut words, mut enabled) = (vec![0], Vec::new(), Vec::new());
         let (mut symmetries, mut movers, mut fired) = (Vec::new(), Vec::new(), Vec::new());
+        let sorted = Mutex::default();
         let mark = if let Keep::Firings(set) = keep { Some(1 << set) } else { None };
         let keeps_movers = keep == Keep::Movers || mark.is_some() && space.daemon.is_fair();
         space.budget.watch.begin("following processes", Some(states.len() as u64));
@@ -117,18 +129,20 @@ impl<'a> Labeled<'a> {
                     movers,
                     fired: mark.map(|mark| (Vec::new(), 0, mark)),
                     digits,
-                    images: Vec::new(),
+                    locator: Locator::new(space.model.processes()),
+                    sorted: &sorted,
                 };
                 let rows = space.with_stepper(|stepper| {
                     let row = |&state: &StateId| {
                         stepper.load(space, index.codes()[state as usize]);
-                        stepper.movers.clear();
+                        let mut enabled = 0;
                         if !target[state as usize]
                             || space.model.specification.kind == Target::Legitimate
                         {
                             stepper.expand(space, &mut part)?;
+                            enabled = stepper.enabled();
                         }
-                        Ok((part.writer.end(), Mover::mask(stepper.movers.iter().copied())))
+                        Ok((part.writer.end(), enabled))
                     };
                     batch[task * TASK..]
                         .iter()
@@ -150,11 +164,16 @@ impl<'a> Labeled<'a> {
             }
         }
         let arena = with_outside(offsets, words, space.shapes.list());
-        Ok(Self { arena, states, enabled, group: space.group, symmetries, movers, fired })
+        let mut sorted =
+            Vec::from_iter(sorted.into_inner().unwrap_or_else(PoisonError::into_inner));
+        sorted.sort_unstable_by_key(|entry| entry.1);
+        let listed = space.group.iter().map(|symmetry| symmetry.processes.clone());
+        let placements = listed.chain(sorted.into_iter().map(|entry| entry.0)).collect();
+        Ok(Self { arena, states, enabled, placements, symmetries, movers, fired })
     }
 
     pub fn processes(&self) -> usize {
-        self.group[0].processes.len()
+        self.placements[0].len()
     }
 
     fn word(&self, state: StateId, choice: &Choice) -> usize {
@@ -170,13 +189,13 @@ impl<'a> Labeled<'a> {
         &self,
         state: StateId,
         choice: &Choice<'c>,
-    ) -> impl Iterator<Item = (StateId, &[u32])> + use<'_, 'a, 'c> {
+    ) -> impl Iterator<Item = (StateId, &[u32])> + use<'_, 'c> {
         let symmetries = self.symmetries[self.word(state, choice)..].iter();
         choice
             .outcomes
             .iter()
             .copied()
-            .zip(symmetries.map(|&symmetry| &*self.group[usize::from(symmetry)].processes))
+            .zip(symmetries.map(|&symmetry| &*self.placements[symmetry as usize]))
     }
 
     /// The same over all choices, with the movers if they are kept, and without those that leave the part.
@@ -186,7 +205,7 @@ impl<'a> Labeled<'a> {
             .zip(self.arena.row(state))
             .filter(|word| (*word.1 as usize) < self.states.len());
         inside.map(|(word, &to)| {
-            let image = &*self.group[usize::from(self.symmetries[word])].processes;
+            let image = &*self.placements[self.symmetries[word] as usize];
             (to as usize, image, self.movers.get(word).copied().unwrap_or(0))
         })
     }
@@ -204,8 +223,8 @@ impl<'a> Labeled<'a> {
             let (state, p) = (pair / n as StateId, pair as usize % n);
             let row = self.arena.offset(state)..self.arena.offset(state + 1);
             words.extend(row.clone().zip(self.arena.row(state)).map(|(at, &word)| {
-                let pair = word as usize * n
-                    + self.group[usize::from(self.symmetries[at])].processes[p] as usize;
+                let pair =
+                    word as usize * n + self.placements[self.symmetries[at] as usize][p] as usize;
                 let fires = self.fired.get(at).is_some_and(|fired| fired >> p & 1 == 1);
                 let number = || {
                     pairs
@@ -225,7 +244,7 @@ impl<'a> Labeled<'a> {
             arena,
             states: pairs,
             enabled,
-            group: self.group,
+            placements: self.placements.clone(),
             symmetries,
             movers,
             fired: Vec::new(),

@@ -53,7 +53,10 @@ pub(crate) fn analyze<C: Code>(
         findings.counterexamples.push(lifter.deadlock(&stuck)?);
     }
     findings.certain = components.cyclic.is_empty();
-    let mut trap = graph::trap(&arena, components.on_cycles(), |_, _| true, budget)?;
+    let mut trap = None;
+    if graph::has_trap(&arena, &components, budget)? {
+        trap = graph::trap(&arena, components.on_cycles(), |_, _| true, budget)?;
+    }
     // An unfair daemon's trap only delays a fair one, and for as long as it likes.
     let bounded = trap.is_none() || space.cost == Cost::Rounds;
     if space.daemon.is_fair() && !findings.certain {
@@ -69,8 +72,8 @@ pub(crate) fn analyze<C: Code>(
     }
     findings.certain &= findings.converges;
     if findings.converges && bounded {
-        findings.chooses =
-            components.order.iter().any(|&state| arena.choices(state).nth(1).is_some());
+        findings.chooses = !space.twins.is_empty()
+            || components.order.iter().any(|&state| arena.choices(state).nth(1).is_some());
         findings.worst = expectation::expected(&arena, &components, question, budget)?;
     }
     Ok(Findings { target: arena.target.clone(), stored: Some((arena, components)), ..findings })

@@ -39,11 +39,7 @@ impl<'a> RowWriter<'a> {
     /// The outcomes are pushed to `words` next.
     #[inline(always)]
     pub fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, mut shape: ShapeId) {
-        let price = match self.cost {
-            Cost::Steps => 1,
-            Cost::Moves => movers.clone().count() as u32,
-            Cost::Rounds => self.fresh.into(),
-        };
+        let price = Mover::price(movers.clone(), self.cost, self.fresh);
         if price != 1 {
             shape = self.known.intern(self.shapes, Shape::Priced(shape, price));
         }
@@ -55,7 +51,7 @@ impl<'a> RowWriter<'a> {
                     *header = self.words.len();
                     self.words.push(HEADER);
                 }
-                parts.push((shape, movers.map(|mover| u64::from(mover.actions)).product()));
+                parts.push((shape, movers.map(|mover| u64::from(mover.offer.actions)).product()));
             }
         }
     }

@@ -4,7 +4,7 @@ use super::real::{Precision, Real, probabilities};
 use crate::{
     Error,
     budget::Budget,
-    explicit::arena::{Arena, Choice},
+    explicit::arena::{Arena, Choice, Rows},
     shapes::{self, SURE},
     space::StateId,
 };
@@ -60,8 +60,11 @@ impl<'a, R: Real> Bellman<'a, R> {
 
     #[inline(always)]
     pub fn expected(&self, choice: Choice, values: &[R]) -> R {
-        let terms = self.probabilities(choice).iter().zip(choice.outcomes);
-        terms.fold(R::ZERO, |sum, (chance, &to)| chance.clone() * &values[to as usize] + &sum)
+        let mut sum = R::ZERO;
+        for (chance, &to) in self.probabilities(choice).iter().zip(choice.outcomes) {
+            sum = chance.clone() * &values[to as usize] + &sum;
+        }
+        sum
     }
 
     #[inline(always)]
@@ -74,15 +77,15 @@ impl<'a, R: Real> Bellman<'a, R> {
 
     /// The value of the best choice, and the first choice that attains it.
     #[inline(always)]
-    pub fn best(&self, state: StateId, values: &[R]) -> (R, u32) {
-        let mut choices = self.arena.choices(state).map(
-            #[inline(always)]
-            |choice| (self.value(choice, values), choice.at),
-        );
+    pub fn best(&self, rows: &Rows, state: StateId, values: &[R]) -> (R, u32) {
+        let mut choices = rows.choices(state);
         let first = choices.next().expect("the solver meets no deadlock");
-        match self.least {
-            true => choices.fold(first, |best, next| if next.0 < best.0 { next } else { best }),
-            false => choices.fold(first, |best, next| if next.0 > best.0 { next } else { best }),
+        let mut best = (self.value(first, values), first.at);
+        for choice in choices {
+            let value = self.value(choice, values);
+            let better = if self.least { value < best.0 } else { value > best.0 };
+            best = std::hint::select_unpredictable(better, (value, choice.at), best);
         }
+        best
     }
 }

@@ -42,7 +42,7 @@ pub(crate) struct Question<'a> {
     /// A bound on the expected steps per unit of cost. More only makes the interval tighter.
     pub stretch: f64,
     /// The configurations that each start stands for. Without these, one each.
-    pub weights: &'a [u16],
+    pub weights: &'a [u64],
 }
 
 impl Default for Question<'_> {
@@ -99,10 +99,15 @@ impl Question<'_> {
         let bellman = Bellman::<R>::new(arena, precision, self.least, self.unit, budget)?;
         let guess = policy::guess(&bellman, components, TOLERANCE / self.stretch, None, budget)?;
         let Some(Guess { values, policy }) = guess else { return Ok(None) };
-        let parts = in_order(components.order.len().div_ceil(TASK), |task| {
-            let residuals = components.order[task * TASK..].iter().take(TASK).map(|&state| {
-                let value = &values[state as usize];
-                Residuals::of(value.float(), (bellman.best(state, &values).0 - value).float())
+        let mut solved = vec![false; arena.states()];
+        components.order.iter().for_each(|&state| solved[state as usize] = true);
+        let parts = in_order(solved.len().div_ceil(TASK), |task| {
+            let states =
+                (task * TASK..solved.len().min((task + 1) * TASK)).filter(|&state| solved[state]);
+            let residuals = states.map(|state| {
+                let (value, image) =
+                    (&values[state], bellman.best(arena, state as StateId, &values).0);
+                Residuals::of(value.float(), (image - value).float())
             });
             Ok::<_, Error>(residuals.fold(Residuals::default(), Residuals::merge))
         })?;
@@ -123,21 +128,26 @@ impl Question<'_> {
     ) -> Option<Solution> {
         let start = first_greatest(&values[..starts]);
         let greatest = residuals.interval(values[start], rounding, self.stretch)?;
-        let weighted = values
-            .iter()
-            .zip(self.weights(starts))
-            .map(|(&value, weight)| TwoFloat::new_mul(value, weight.into()));
-        let total = weighted.fold(TwoFloat::ZERO, |sum, term| sum + term).fraction();
-        let mean = Interval::exactly(
-            &(total / Fraction::from(self.weights(starts).map(u64::from).sum::<u64>())),
-        );
+        // By halves of the weights, so that whole values add up exactly.
+        let mut halves = [TwoFloat::ZERO; 2];
+        for (&value, weight) in values.iter().zip(self.weights(starts)) {
+            for (sum, half) in halves
+                .iter_mut()
+                .zip([weight as u32, (weight >> 32) as u32])
+                .filter(|part| part.1 > 0)
+            {
+                *sum += TwoFloat::new_mul(value, half.into());
+            }
+        }
+        let total = halves[0].fraction() + halves[1].fraction() * Fraction::from(1u64 << 32);
+        let mean = Interval::exactly(&(total / Fraction::from(self.weights(starts).sum::<u64>())));
         let [lower, upper] =
             [mean.lower, mean.upper].map(|end| residuals.interval(end, rounding, self.stretch));
         let mean = Interval::between(lower?.lower, upper?.upper);
         Some(Solution { greatest, start: start as StateId, mean, values, rearranged: false })
     }
 
-    fn weights(self, starts: usize) -> impl Iterator<Item = u16> {
+    fn weights(self, starts: usize) -> impl Iterator<Item = u64> {
         self.weights.iter().copied().chain(std::iter::repeat(1)).take(starts)
     }
 
@@ -151,7 +161,7 @@ impl Question<'_> {
         budget: &Budget,
     ) -> Result<Solution, Error> {
         let (mut greatest, mut start, mut total) = (Fraction::ZERO, 0, Fraction::ZERO);
-        let mut add = |(state, (value, weight)): (usize, (Fraction, u16))| {
+        let mut add = |(state, (value, weight)): (usize, (Fraction, u64))| {
             total += &value * Fraction::from(weight);
             if value > greatest {
                 (greatest, start) = (value, state as StateId);
@@ -173,7 +183,7 @@ impl Question<'_> {
                 guess.ok_or(Limit::TooLarge("the fractions do not fit in memory".to_owned()))?;
             guess.values.into_iter().zip(self.weights(arena.starts)).enumerate().for_each(&mut add);
         }
-        let mean = total / Fraction::from(self.weights(arena.starts).map(u64::from).sum::<u64>());
+        let mean = total / Fraction::from(self.weights(arena.starts).sum::<u64>());
         Ok(Solution {
             greatest: Interval::exactly(&greatest),
             start,

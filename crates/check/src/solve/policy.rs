@@ -1,5 +1,9 @@
 //! Guesses the values, one component at a time, by policy iteration.
 
+use std::ops::Range;
+
+use restab_core::Limit;
+
 use super::{
     bellman::Bellman,
     chain::Chain,
@@ -9,7 +13,7 @@ use crate::{
     Error,
     budget::Budget,
     explicit::{
-        arena::Choice,
+        arena::{Choice, HEADER, Rows},
         components::{Components, Tarjan},
     },
     space::StateId,
@@ -21,18 +25,28 @@ pub(super) struct Guess<R> {
     pub policy: Vec<u32>,
 }
 
+/// Works on a copy of one component, in which all that it reads lies close together.
 struct Solver<'a, R> {
     bellman: &'a Bellman<'a, R>,
     budget: &'a Budget<'a>,
-    values: Vec<R>,
-    policy: Vec<u32>,
-    /// One more than a state's place in the chain being solved, or 0 if it is not in it.
-    places: Vec<u32>,
-    chain: Chain<R>,
+    rows: &'a Rows,
+    /// Of the component's states, and after them of each outcome that leaves it.
+    values: &'a mut [R],
+    policy: &'a mut [u32],
+    scratch: &'a mut Scratch<R>,
     /// The residual to aim for.
     tolerance: f64,
     /// Values past this cannot be proved in this precision.
     ceiling: f64,
+}
+
+struct Scratch<R> {
+    tarjan: Tarjan,
+    /// The choices of the policy.
+    chosen: Option<Rows>,
+    /// One more than a state's place in the chain being solved, or 0 if it is not in it.
+    places: Vec<u32>,
+    chain: Chain<R>,
 }
 
 /// `None` if the numbers are too narrow. A given `policy` is evaluated first, as are the first
@@ -44,20 +58,24 @@ pub(super) fn guess<R: Real>(
     policy: Option<Vec<u32>>,
     budget: &Budget,
 ) -> Result<Option<Guess<R>>, Error> {
-    let (states, precision) = (bellman.arena.states(), bellman.precision);
-    let on_cycles = if components.cyclic.is_empty() { 0 } else { states };
-    budget.reserve(states * precision.bytes() + 12 * on_cycles)?;
+    let (arena, precision) = (bellman.arena, bellman.precision);
+    let largest = components.cyclic.iter().map(Range::len).max().unwrap_or(0);
+    let on_cycles = if largest == 0 { 0 } else { arena.states() };
+    budget.reserve(arena.states() * precision.bytes() + 8 * on_cycles + 24 * largest)?;
     budget.watch.begin("solving", Some(components.order.len() as u64));
-    let (mut tarjan, given) = (Tarjan::new(on_cycles), policy.is_some() || bellman.least);
-    let mut solver = Solver {
-        bellman,
-        budget,
-        values: vec![R::ZERO; states],
+    let given = policy.is_some() || bellman.least;
+    let mut guess = Guess {
+        values: vec![R::ZERO; arena.states()],
         policy: policy.unwrap_or_else(|| vec![0; on_cycles]),
-        places: vec![0; on_cycles],
+    };
+    // One more than a state's place in its component, while that is being solved.
+    let mut places = vec![0; on_cycles];
+    let (mut rows, mut values, mut policy) = (arena.emptied(), Vec::new(), Vec::new());
+    let mut scratch = Scratch {
+        tarjan: Tarjan::new(largest),
+        chosen: None,
+        places: vec![0; largest],
         chain: Chain::new(),
-        tolerance,
-        ceiling: tolerance / precision.epsilon(),
     };
     let (order, mut done) = (&components.order, 0);
     for cycle in components.cyclic.iter().chain([&(order.len()..order.len())]) {
@@ -67,35 +85,65 @@ pub(super) fn guess<R: Real>(
             } else {
                 0
             })?;
-            block.iter().for_each(|&state| {
-                solver.values[state as usize] = bellman.best(state, &solver.values).0
-            });
+            for state in arena.ahead(block) {
+                guess.values[state as usize] = bellman.best(arena, state, &guess.values).0;
+            }
         }
-        if !solver.iterate(&order[cycle.clone()], given, &mut tarjan)? {
+        let component = &order[cycle.clone()];
+        let words: usize = component.iter().map(|&state| arena.row(state).len()).sum();
+        if words + component.len() >= HEADER as usize {
+            return Err(Limit::TooLarge(format!("one component has {words} transitions")).into());
+        }
+        budget.reserve(words * (4 + precision.bytes()))?;
+        values.clear();
+        policy.clear();
+        for (place, &state) in (1..).zip(component) {
+            places[state as usize] = place;
+            values.push(R::ZERO);
+            policy.push(guess.policy[state as usize]);
+        }
+        rows.extract(arena, component, |to| match places[to as usize] {
+            0 => {
+                values.push(guess.values[to as usize].clone());
+                values.len() as StateId - 1
+            }
+            place => place - 1,
+        });
+        let ceiling = tolerance / precision.epsilon();
+        let mut solver = Solver {
+            bellman,
+            budget,
+            rows: &rows,
+            values: &mut values,
+            policy: &mut policy,
+            scratch: &mut scratch,
+            tolerance,
+            ceiling,
+        };
+        if !solver.iterate(given)? {
             return Ok(None);
+        }
+        for ((&state, value), &choice) in component.iter().zip(values.drain(..)).zip(&policy) {
+            let state = state as usize;
+            (guess.values[state], guess.policy[state], places[state]) = (value, choice, 0);
         }
         budget.watch.advance((cycle.end - std::mem::replace(&mut done, cycle.end)) as u64)?;
     }
-    Ok(Some(Guess { values: solver.values, policy: solver.policy }))
+    Ok(Some(guess))
 }
 
 impl<R: Real> Solver<'_, R> {
-    fn iterate(
-        &mut self,
-        component: &[StateId],
-        given: bool,
-        tarjan: &mut Tarjan,
-    ) -> Result<bool, Error> {
+    fn iterate(&mut self, given: bool) -> Result<bool, Error> {
         /// Exact values only improve. Rounding is to blame when they fail to for so many policies.
         const PATIENCE: usize = 20;
         // The first policies are soon replaced, so they are solved loosely.
         let (mut tolerance, finest) = (self.tolerance * 1e5, self.tolerance / 4.0);
         let (mut record, mut idle) = (None, 0);
-        if given && !self.evaluate(component, tarjan, tolerance)? {
+        if given && !self.evaluate(tolerance)? {
             return Ok(false);
         }
         while idle < PATIENCE {
-            let (change, largest) = self.improve(component);
+            let (change, largest) = self.improve();
             let enough = match self.bellman.precision {
                 Precision::EXACT => 0.0,
                 precision => self.tolerance.max(64.0 * precision.epsilon() * largest),
@@ -104,12 +152,11 @@ impl<R: Real> Solver<'_, R> {
                 return Ok(true);
             }
             tolerance = (tolerance / 2.0).min(change / 1000.0).max(finest);
-            if largest > self.ceiling || !self.evaluate(component, tarjan, tolerance)? {
+            if largest > self.ceiling || !self.evaluate(tolerance)? {
                 break;
             }
             if self.bellman.precision != Precision::EXACT {
-                let total =
-                    component.iter().fold(R::ZERO, |sum, &s| sum + &self.values[s as usize]);
+                let total = self.values[..self.policy.len()].iter().fold(R::ZERO, R::add);
                 let gain = Some(if self.bellman.least { R::ZERO - &total } else { total });
                 (record, idle) = if gain > record { (gain, 0) } else { (record, idle + 1) };
             }
@@ -118,11 +165,12 @@ impl<R: Real> Solver<'_, R> {
     }
 
     /// Gives each state its best choice in turn. Returns the largest change and the largest value.
-    fn improve(&mut self, component: &[StateId]) -> (f64, f64) {
+    #[inline(never)]
+    fn improve(&mut self) -> (f64, f64) {
         let (mut change, mut largest) = (0.0f64, 0.0f64);
-        for &state in component {
+        for state in 0..self.policy.len() as StateId {
             let ((value, choice), old) =
-                (self.bellman.best(state, &self.values), &self.values[state as usize]);
+                (self.bellman.best(self.rows, state, self.values), &self.values[state as usize]);
             // A change too small for a double is still one.
             if value != *old {
                 change = change.max((value.clone() - old).float().abs().max(f64::MIN_POSITIVE));
@@ -134,27 +182,24 @@ impl<R: Real> Solver<'_, R> {
     }
 
     /// Solves the chain that the policy leaves. Most of it is usually free of cycles.
-    fn evaluate(
-        &mut self,
-        component: &[StateId],
-        tarjan: &mut Tarjan,
-        tolerance: f64,
-    ) -> Result<bool, Error> {
-        let (bellman, policy) = (self.bellman, std::mem::take(&mut self.policy));
-        let chosen = |state: StateId| bellman.arena.choice(state, policy[state as usize]);
-        let mut solved = true;
-        tarjan.open(component.iter().copied());
-        let successors = |state| chosen(state).outcomes.iter().copied();
-        tarjan.run(component.iter().copied(), successors, |states| {
+    fn evaluate(&mut self, tolerance: f64) -> Result<bool, Error> {
+        let mut rows = self.scratch.chosen.take().unwrap_or_else(|| self.rows.emptied());
+        rows.choose(self.rows, self.policy);
+        let mut tarjan = std::mem::take(&mut self.scratch.tarjan);
+        let chosen = |state: StateId| rows.choice(state, 0);
+        let (all, mut solved) = (0..self.policy.len() as StateId, true);
+        tarjan.open(all.clone());
+        let successors = |state| rows.row(state).iter().copied();
+        tarjan.run(all, successors, |states| {
             match *states {
                 [state] if !chosen(state).outcomes.contains(&state) => {
-                    self.values[state as usize] = bellman.value(chosen(state), &self.values);
+                    self.values[state as usize] = self.bellman.value(chosen(state), self.values);
                 }
                 _ => solved = solved && self.solve_cycle(states, chosen, tolerance)?,
             }
             Ok(())
         })?;
-        self.policy = policy;
+        (self.scratch.chosen, self.scratch.tarjan) = (Some(rows), tarjan);
         self.budget.watch.check()?;
         Ok(solved)
     }
@@ -167,37 +212,35 @@ impl<R: Real> Solver<'_, R> {
     ) -> Result<bool, Error> {
         let entries: usize = states.iter().map(|&state| chosen(state).outcomes.len() + 4).sum();
         self.budget.reserve(entries * (4 + self.bellman.precision.bytes()))?;
-        (1..).zip(states).for_each(|(place, &state)| self.places[state as usize] = place);
+        let Scratch { places, chain, .. } = self.scratch;
+        (1..).zip(states).for_each(|(place, &state)| places[state as usize] = place);
+        let place = |state: StateId| places.get(state as usize).copied().unwrap_or(0);
         // Only rounding can make a policy that never leaves.
-        if !states
-            .iter()
-            .any(|&state| chosen(state).outcomes.iter().any(|&to| self.places[to as usize] == 0))
-        {
+        if !states.iter().any(|&state| chosen(state).outcomes.iter().any(|&to| place(to) == 0)) {
             return Ok(false);
         }
-        self.chain.clear();
+        chain.clear();
         for &state in states {
             let choice = chosen(state);
             let (mut constant, mut exit) = (self.bellman.cost(choice).clone(), R::ZERO);
             for (chance, &to) in self.bellman.probabilities(choice).iter().zip(choice.outcomes) {
-                match self.places[to as usize] {
+                match place(to) {
                     0 => {
                         constant = chance.clone() * &self.values[to as usize] + &constant;
                         exit = exit + chance;
                     }
-                    place => self.chain.push(place - 1, chance),
+                    place => chain.push(place - 1, chance),
                 }
             }
-            self.chain.end_row(constant, exit);
+            chain.end_row(constant, exit);
         }
         let mut values: Vec<_> =
             states.iter().map(|&state| self.values[state as usize].clone()).collect();
-        let solved =
-            self.chain.solve(&mut values, tolerance, self.bellman.precision, self.budget)?;
+        let solved = chain.solve(&mut values, tolerance, self.bellman.precision, self.budget)?;
         // On a chain that is singular in this precision, a guess can run off in either direction.
         let sane = values.iter().all(|value| value.float().abs() <= self.ceiling);
         for (&state, value) in states.iter().zip(values) {
-            (self.values[state as usize], self.places[state as usize]) = (value, 0);
+            (self.values[state as usize], places[state as usize]) = (value, 0);
         }
         Ok(solved && sane)
     }

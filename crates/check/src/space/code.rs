@@ -1,4 +1,4 @@
-use std::{array, fmt::Debug, hash::Hash};
+use std::{array, fmt::Debug, hash::Hash, ops::Range};
 
 use crate::model::Digit;
 
@@ -15,7 +15,7 @@ pub(crate) trait Code:
     fn plus(self, other: Self) -> Self;
     fn minus(self, other: Self) -> Self;
     /// Takes off the least significant digit.
-    fn pop(&mut self, radix: Digit) -> Digit;
+    fn pop(&mut self, radix: u32) -> u32;
 }
 
 macro_rules! code {
@@ -44,21 +44,55 @@ macro_rules! code {
             }
 
             #[inline(always)]
-            fn pop(&mut self, radix: Digit) -> Digit {
-                let radix = Self::from(radix);
+            fn pop(&mut self, radix: u32) -> u32 {
                 let digit;
-                (*self, digit) = if radix.is_power_of_two() {
-                    (*self >> radix.trailing_zeros(), *self & (radix - 1))
-                } else {
-                    (*self / radix, *self % radix)
-                };
-                digit as Digit
+                (*self, digit) = (*self / Self::from(radix), *self % Self::from(radix));
+                digit as u32
             }
         }
     )*};
 }
 
 code!(u32, u64, u128);
+
+/// Takes codes apart with one division for every 32 bits, and a multiplication for each digit.
+pub(super) struct Decoder {
+    /// Runs of processes from the last one back, each with its configurations and 2^64 over those, rounded up.
+    limbs: Vec<(Range<usize>, u32, u64)>,
+    sizes: Vec<Digit>,
+}
+
+impl Decoder {
+    pub fn new(sizes: &[Digit]) -> Self {
+        let (mut limbs, mut end) = (Vec::new(), sizes.len());
+        while end > 0 {
+            let (mut start, mut product) = (end, 1u32);
+            while let Some(more) = start.checked_sub(1).and_then(|p| product.checked_mul(sizes[p]))
+            {
+                (start, product) = (start - 1, more);
+            }
+            limbs.push((start..end, product, (u64::MAX / u64::from(product)).wrapping_add(1)));
+            end = start;
+        }
+        Self { limbs, sizes: sizes.to_vec() }
+    }
+
+    /// Returns what is left above the digits.
+    #[inline(always)]
+    pub fn decode<C: Code>(&self, mut code: C, digits: &mut [Digit]) -> C {
+        for (processes, product, reciprocal) in &self.limbs {
+            // The limb as a fraction of its range, too large by less than one of its steps.
+            let mut fraction = reciprocal.wrapping_mul(code.pop(*product).into());
+            for (digit, &size) in
+                digits[processes.clone()].iter_mut().zip(&self.sizes[processes.clone()])
+            {
+                let scaled = u128::from(fraction) * u128::from(size);
+                (*digit, fraction) = ((scaled >> 64) as Digit, scaled as u64);
+            }
+        }
+        code
+    }
+}
 
 pub(crate) const LANES: usize = 8;
 
@@ -74,6 +108,11 @@ impl<C: Code> Lanes<C> {
     #[inline(always)]
     pub fn zip(self, other: Self, operation: impl Fn(C, C) -> C) -> Self {
         Self(array::from_fn(|lane| operation(self.0[lane], other.0[lane])))
+    }
+
+    #[inline(always)]
+    pub fn at(blocks: &[Self], lane: usize) -> C {
+        blocks[lane / LANES].0[lane % LANES]
     }
 
     #[inline(always)]

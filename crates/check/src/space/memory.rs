@@ -56,14 +56,22 @@ impl Memory {
         waiters.flat_map(move |p| (0..self.n).filter(move |&q| q != p).map(move |q| (p, q)))
     }
 
+    #[inline]
     pub fn allows(self, word: u128, enabled: Mask, movers: Mask) -> bool {
         !self
             .pairs(enabled & !movers)
             .any(|(p, q)| movers >> q & 1 == 1 && self.counter(word, p, q) == self.bound)
     }
 
-    pub fn after(self, word: u128, enabled: Mask, movers: Mask, enabled_after: Mask) -> u128 {
-        let waiting = enabled & !movers & enabled_after;
+    /// Of those that a step passed over, the ones for which it matters whether they are still enabled.
+    #[inline]
+    pub fn watched(self, word: u128, passed: Mask) -> Mask {
+        if self.bound > 0 || word == 0 { passed } else { passed & word }
+    }
+
+    /// `waiting` are those of the watched that are.
+    #[inline]
+    pub fn after(self, word: u128, movers: Mask, waiting: Mask) -> u128 {
         let pending = self.pending(if self.pending(word) == 0 { waiting } else { word & waiting });
         let raised = |(p, q)| (self.counter(word, p, q) + (movers >> q & 1)) << self.shift(p, q);
         self.pairs(waiting).map(raised).fold(pending, |word, counter| word | counter)

@@ -4,17 +4,23 @@
 //! of one table entry per process, so a move updates all the images with one vector addition.
 
 mod code;
+mod estimate;
 mod index;
+mod locate;
 mod memory;
+mod relocate;
+mod sets;
 mod starts;
 mod step;
 
-use code::LANES;
-pub(crate) use code::{Code, Lanes};
+use code::Decoder;
+pub(crate) use code::{Code, LANES, Lanes};
+pub(crate) use estimate::Estimate;
 pub(crate) use index::{Index, StateId};
+pub(crate) use locate::Locator;
 pub(crate) use memory::{Mask, Memory, members};
 use restab_core::Daemon;
-pub(crate) use starts::{Estimate, Starts};
+pub(crate) use starts::{Partition, Starts, uncountable};
 pub(crate) use step::{Mover, Sink, Stepper};
 
 use crate::{
@@ -22,7 +28,7 @@ use crate::{
     budget::{Budget, Pool},
     model::{Digit, Model},
     shapes::Shapes,
-    symmetry::Symmetry,
+    symmetry::{Group, Symmetry, Twins},
     tables::Tables,
 };
 
@@ -42,6 +48,7 @@ pub(crate) struct Space<'a, C> {
     pub cost: Cost,
     pub memory: Option<Memory>,
     pub group: &'a [Symmetry],
+    pub twins: &'a Twins,
     /// Their number. A code is a configuration's, plus this times what the state remembers.
     pub configurations: u128,
     /// The only start, if one is given.
@@ -50,6 +57,7 @@ pub(crate) struct Space<'a, C> {
     blocks: usize,
     /// By process and digit, what it adds to each image.
     images: Vec<Vec<Lanes<C>>>,
+    decoder: Decoder,
     steppers: Pool<Stepper<'a, C>>,
 }
 
@@ -59,7 +67,7 @@ impl<'a, C: Code> Space<'a, C> {
         Semantics { daemon, cost, memory }: Semantics,
         budget: &'a Budget<'a>,
         shapes: &'a Shapes,
-        group: &'a [Symmetry],
+        Group { listed: group, twins }: &'a Group,
         tables: Tables<'a>,
     ) -> Result<Self, Error> {
         let n = model.processes();
@@ -102,6 +110,8 @@ impl<'a, C: Code> Space<'a, C> {
             cost,
             memory,
             group,
+            twins,
+            decoder: Decoder::new(&model.sizes),
             configurations,
             given,
             blocks,
@@ -128,56 +138,17 @@ impl<'a, C: Code> Space<'a, C> {
 
     /// Returns what the state remembers.
     #[inline(always)]
-    pub fn decode(&self, mut code: C, digits: &mut [Digit]) -> u128 {
-        for (digit, &size) in digits.iter_mut().zip(&self.model.sizes).rev() {
-            *digit = code.pop(size);
-        }
-        code.into()
+    pub fn decode(&self, code: C, digits: &mut [Digit]) -> u128 {
+        self.decoder.decode(code, digits).into()
+    }
+
+    /// About how many configurations an orbit has.
+    pub fn reduction(&self) -> f64 {
+        self.group.len() as f64 * self.twins.reduction(&self.model.sizes)
     }
 
     fn remembering(&self, configuration: C, memory: u128) -> C {
         configuration.plus(C::from_wide(memory * self.configurations))
-    }
-
-    /// The code that represents the orbit of a state, and the first symmetry that leads to it.
-    pub fn locate_digits(
-        &self,
-        digits: &[Digit],
-        memory: u128,
-        images: &mut Vec<Lanes<C>>,
-    ) -> (C, usize) {
-        images.clear();
-        self.push_images(digits, images);
-        let least =
-            images.iter().fold(Lanes::MAX, |least, &image| least.zip(image, C::min)).least();
-        let codes = images.iter().flat_map(|lanes| lanes.0).take(self.group.len());
-        let ties = codes.enumerate().filter(|&(_, code)| code == least);
-        let (memory, symmetry) =
-            ties.map(|(at, _)| (self.permuted(memory, at), at)).min().expect("one is the least");
-        (self.remembering(least, memory), symmetry)
-    }
-
-    fn permuted(&self, word: u128, symmetry: usize) -> u128 {
-        self.memory
-            .filter(|_| word != 0)
-            .map_or(0, |memory| memory.permuted(word, &self.group[symmetry].processes))
-    }
-
-    pub fn locate(&self, code: C) -> (C, &Symmetry) {
-        let mut digits = vec![0; self.model.processes()];
-        let memory = self.decode(code, &mut digits);
-        let (least, symmetry) = self.locate_digits(&digits, memory, &mut Vec::new());
-        (least, &self.group[symmetry])
-    }
-
-    /// Every symmetry that takes a state to the representative of its orbit.
-    pub fn locations(&self, code: C) -> impl Iterator<Item = &Symmetry> {
-        let mut digits = vec![0; self.model.processes()];
-        let (memory, least) = (self.decode(code, &mut digits), self.locate(code).0);
-        let images = self.orbit(&digits).enumerate();
-        images
-            .filter(move |&(at, image)| self.remembering(image, self.permuted(memory, at)) == least)
-            .map(|(at, _)| &self.group[at])
     }
 
     pub fn digits(&self, code: C) -> Vec<Digit> {
@@ -186,21 +157,23 @@ impl<'a, C: Code> Space<'a, C> {
         digits
     }
 
-    /// Appends the codes of all images of a configuration.
+    /// Writes the codes of all images of a configuration.
     #[inline(always)]
-    fn push_images(&self, digits: &[Digit], into: &mut Vec<Lanes<C>>) {
-        into.extend((0..self.blocks).map(|block| {
-            let parts = self.images.iter().zip(digits);
-            parts.fold(Lanes::ZERO, |sum, (own, &digit)| {
-                sum.zip(own[digit as usize * self.blocks + block], C::plus)
-            })
-        }));
+    fn write_images(&self, digits: &[Digit], into: &mut [Lanes<C>]) {
+        let blocks = into.len();
+        for (block, sum) in into.iter_mut().enumerate() {
+            let mut total = Lanes::ZERO;
+            for (own, &digit) in self.images.iter().zip(digits) {
+                total = total.zip(own[digit as usize * blocks + block], C::plus);
+            }
+            *sum = total;
+        }
     }
 
-    /// The codes of an orbit, some of them more than once.
+    /// The images under the listed symmetries, some of them more than once.
     pub fn orbit(&self, digits: &[Digit]) -> impl Iterator<Item = C> + use<C> {
-        let mut images = Vec::new();
-        self.push_images(digits, &mut images);
+        let mut images = vec![Lanes::ZERO; self.blocks];
+        self.write_images(digits, &mut images);
         images.into_iter().flat_map(|lanes| lanes.0).take(self.group.len())
     }
 }

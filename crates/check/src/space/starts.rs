@@ -3,36 +3,41 @@
 //! A branch is cut as soon as `initial` cannot hold, or an image is sure to be smaller.
 
 use multiversion::multiversion;
-use restab_core::{Target, in_order};
-use restab_graph::Random;
+use restab_core::{Limit, in_order};
 
-use super::{Code, LANES, Lanes, Space, Stepper};
-use crate::{
-    Error,
-    model::Digit,
-    tables::{Tables, Window},
-};
+use super::{Code, Estimate, LANES, Lanes, Locator, Space, Stepper};
+use crate::{Error, model::Digit, tables::Tables, window::Window};
 
 pub(crate) struct Starts<C> {
     /// Ascending.
     pub codes: Vec<C>,
     /// The size of each orbit.
-    pub weights: Vec<u16>,
+    pub weights: Vec<u64>,
 }
 
-/// Sizes from random descents of the search, by Knuth's method. They decide no verdict.
-#[derive(Default)]
-pub(crate) struct Estimate {
-    pub configurations: f64,
-    /// Partial configurations that the search must look at.
-    pub branches: f64,
-    /// Per initial configuration.
-    pub choices: f64,
-    pub transitions: f64,
+/// The search, cut into tasks.
+pub(crate) struct Partition<C> {
+    plan: Plan<C>,
+    prefixes: Vec<Vec<Digit>>,
+    /// No start has this code or a greater one.
+    pub bound: u128,
+}
+
+impl<C> Starts<C> {
+    pub fn configurations(&self) -> Result<u64, Limit> {
+        self.weights
+            .iter()
+            .try_fold(0u64, |sum, &weight| sum.checked_add(weight))
+            .ok_or_else(uncountable)
+    }
+}
+
+pub(crate) fn uncountable() -> Limit {
+    Limit::TooLarge("the checker counts at most 2^64 initial configurations".to_owned())
 }
 
 /// What all branches of the search share.
-struct Plan<C> {
+pub(super) struct Plan<C> {
     terms: Vec<usize>,
     /// The value of `initial`, if it speaks of no terms.
     constant: Option<bool>,
@@ -40,21 +45,24 @@ struct Plan<C> {
     ready: Vec<Vec<(usize, usize)>>,
     /// By process, the most that the later ones can add to each image.
     slack: Vec<Lanes<C>>,
+    /// By process, the twin whose digit it may not be below.
+    floors: Vec<Option<usize>>,
 }
 
 /// One branch. Each of its tables has a row for every depth.
-struct Branch<'a, 'm, C> {
+pub(super) struct Branch<'a, 'm, C> {
     space: &'a Space<'m, C>,
     plan: &'a Plan<C>,
     tables: &'a mut Tables<'m>,
-    digits: Vec<Digit>,
+    pub digits: Vec<Digit>,
     images: Vec<Lanes<C>>,
     /// For each term, the total of its known shares, and the number of the others.
     totals: Vec<(i128, usize)>,
+    locator: Locator<C>,
 }
 
 impl<'m, C: Code> Space<'m, C> {
-    fn plan(&self) -> Plan<C> {
+    pub(super) fn plan(&self) -> Plan<C> {
         let (model, n) = (self.model, self.model.processes());
         let terms = model.specification.initial.terms();
         let mut ready = vec![Vec::new(); n];
@@ -76,12 +84,14 @@ impl<'m, C: Code> Space<'m, C> {
         }
         let constant =
             model.specification.initial.decided(&|_| (0, 0)).filter(|_| terms.is_empty());
-        Plan { terms, constant, ready, slack }
+        let mut floors = vec![None; n];
+        self.twins.pairs().for_each(|[p, q]| floors[q] = Some(p));
+        Plan { terms, constant, ready, slack, floors }
     }
 
-    pub fn starts(&self, estimate: &Estimate) -> Result<Starts<C>, Error> {
+    pub fn partition(&self, estimate: &Estimate) -> Result<Partition<C>, Error> {
         let (plan, n) = (self.plan(), self.model.processes());
-        let tasks = (estimate.branches / self.group.len() as f64 / 4096.0).min(1024.0) as usize;
+        let tasks = (estimate.branches / self.reduction() / 4096.0).min(1024.0) as usize;
         let mut prefixes = vec![Vec::new()];
         while !prefixes.is_empty() && prefixes.len() < tasks && prefixes[0].len() + 1 < n {
             let longer = |stepper: &mut Stepper<'m, C>| {
@@ -98,18 +108,37 @@ impl<'m, C: Code> Space<'m, C> {
             };
             prefixes = self.with_stepper(longer)?;
         }
-        self.budget.watch.begin("listing the starts", Some(prefixes.len() as u64));
-        let parts = in_order::<_, Error>(prefixes.len(), |task| {
+        let last = |(p, &size): (usize, &Digit)| {
+            let digit =
+                prefixes.last().and_then(|prefix| prefix.get(p)).copied().unwrap_or(size - 1);
+            self.row(p, digit)[0].0[0].into()
+        };
+        let bound = self.model.sizes.iter().enumerate().map(last).sum::<u128>() + 1;
+        Ok(Partition { plan, prefixes, bound })
+    }
+
+    /// Hands the starts of each task to `work`, with the task's number, and gives the results in order.
+    pub fn in_parts<T: Send>(
+        &self,
+        Partition { plan, prefixes, .. }: &Partition<C>,
+        stage: &'static str,
+        work: impl Fn(usize, &mut Stepper<'m, C>, Starts<C>) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        self.budget.watch.begin(stage, Some(prefixes.len() as u64));
+        in_order(prefixes.len(), |task| {
             self.with_stepper(|stepper| {
                 let mut part = Starts { codes: Vec::new(), weights: Vec::new() };
-                let mut branch = Branch::new(self, &plan, &mut stepper.tables);
-                search(&mut branch, &prefixes[task], n, |branch| branch.record(&mut part))?;
+                Branch::new(self, plan, &mut stepper.tables).list(&prefixes[task], &mut part)?;
                 self.budget.watch.advance(1)?;
-                Ok(part)
+                work(task, stepper, part)
             })
-        })?;
+        })
+    }
+
+    pub fn starts(&self, partition: &Partition<C>) -> Result<Starts<C>, Error> {
+        let parts = self.in_parts(partition, "listing the starts", |_, _, part| Ok(part))?;
         let count = parts.iter().map(|part| part.codes.len()).sum();
-        self.budget.reserve(count * (2 + size_of::<C>()))?;
+        self.budget.reserve(count * (8 + size_of::<C>()))?;
         let (mut codes, mut weights) = (Vec::with_capacity(count), Vec::with_capacity(count));
         for part in parts {
             codes.extend(part.codes);
@@ -117,68 +146,11 @@ impl<'m, C: Code> Space<'m, C> {
         }
         Ok(Starts { codes, weights })
     }
-
-    pub fn estimate(&self) -> Result<Estimate, Error> {
-        /// Digits tried at each depth. More are sampled.
-        const TRIED: Digit = 32;
-        let plan = self.plan();
-        let probes =
-            self.model.configurations().map_or(256, |all| (all >> 10).clamp(1, 256) as usize);
-        let mut random = Random::new(0, 0);
-        let (mut sum, mut made, mut effort) = (Estimate::default(), 0.0, 0);
-        let specification = self.model.specification;
-        self.with_stepper(|stepper| {
-            // A move with very many outcomes is slow to evaluate, and a few of them say enough.
-            while made < probes as f64 && effort < 1 << 21 {
-                made += 1.0;
-                let mut branch = Branch::new(self, &plan, &mut stepper.tables);
-                let mut weight = 1.0;
-                for (p, &size) in self.model.sizes.iter().enumerate() {
-                    sum.branches += weight * f64::from(size);
-                    let draw = |digit| {
-                        if size > TRIED { random.below(size.into()) as Digit } else { digit }
-                    };
-                    let tried = (0..size.min(TRIED)).map(draw);
-                    // A fault is left for the real search to report.
-                    let open: Vec<_> =
-                        tried.filter(|&digit| branch.admits(p, digit).unwrap_or(true)).collect();
-                    weight *= open.len() as f64 * f64::from(size) / f64::from(size.min(TRIED));
-                    if open.is_empty() {
-                        break;
-                    }
-                    _ = branch.admits(p, open[random.index(open.len())]);
-                }
-                stepper.digits = branch.digits;
-                sum.configurations += weight;
-                let mut reached =
-                    || stepper.tables.holds(&specification.target, &stepper.digits).unwrap_or(true);
-                if weight == 0.0 || specification.kind == Target::Goal && reached() {
-                    continue;
-                }
-                if let Err(Error::Limit(limit)) = stepper.gather() {
-                    return Err(limit);
-                }
-                let (choices, transitions) = stepper.fanout(self);
-                sum.choices += weight * choices;
-                sum.transitions += weight * transitions;
-                effort +=
-                    stepper.movers.iter().map(|mover| u64::from(mover.offer.len)).sum::<u64>();
-            }
-            Ok(())
-        })?;
-        let per_start = |total: f64| total / sum.configurations.max(f64::MIN_POSITIVE);
-        Ok(Estimate {
-            configurations: sum.configurations / made,
-            branches: sum.branches / made,
-            choices: per_start(sum.choices),
-            transitions: per_start(sum.transitions),
-        })
-    }
 }
 
 /// Visits, in ascending order, the branches of length `depth` that extend `prefix`.
-#[multiversion(targets("x86_64+avx2+popcnt+bmi2"))]
-fn search<'a, 'm, C: Code, V: FnMut(&Branch<'a, 'm, C>) -> Result<(), Error>>(
+#[multiversion(targets("x86_64+avx512f+avx512vl+popcnt+bmi2", "x86_64+avx2+popcnt+bmi2"))]
+fn search<'a, 'm, C: Code, V: FnMut(&mut Branch<'a, 'm, C>) -> Result<(), Error>>(
     branch: &mut Branch<'a, 'm, C>,
     prefix: &[Digit],
     depth: usize,
@@ -188,7 +160,7 @@ fn search<'a, 'm, C: Code, V: FnMut(&Branch<'a, 'm, C>) -> Result<(), Error>>(
         branch.may_be_least(p, digit);
         branch.admits(p, digit)?;
     }
-    let (mut p, mut digit) = (prefix.len(), 0);
+    let (mut p, mut digit) = (prefix.len(), branch.floor(prefix.len()));
     for tried in 1u64.. {
         if tried % (1 << 20) == 0 {
             branch.space.budget.reserve(size_of::<C>() << 20)?;
@@ -205,14 +177,18 @@ fn search<'a, 'm, C: Code, V: FnMut(&Branch<'a, 'm, C>) -> Result<(), Error>>(
             visit(branch)?;
             digit += 1;
         } else {
-            (p, digit) = (p + 1, 0);
+            (p, digit) = (p + 1, branch.floor(p + 1));
         }
     }
     Ok(())
 }
 
 impl<'a, 'm, C: Code> Branch<'a, 'm, C> {
-    fn new(space: &'a Space<'m, C>, plan: &'a Plan<C>, tables: &'a mut Tables<'m>) -> Self {
+    pub(super) fn new(
+        space: &'a Space<'m, C>,
+        plan: &'a Plan<C>,
+        tables: &'a mut Tables<'m>,
+    ) -> Self {
         let n = space.model.processes();
         let nothing_known = space.model.specification.terms.iter().map(|term| (term.identity(), n));
         Self {
@@ -220,9 +196,25 @@ impl<'a, 'm, C: Code> Branch<'a, 'm, C> {
             plan,
             tables,
             digits: vec![0; n],
+            locator: Locator::new(n),
             images: vec![Lanes::ZERO; (n + 1) * space.blocks],
             totals: nothing_known.collect::<Vec<_>>().repeat(n + 1),
         }
+    }
+
+    fn list(&mut self, prefix: &[Digit], starts: &mut Starts<C>) -> Result<(), Error> {
+        search(
+            self,
+            prefix,
+            self.digits.len(),
+            #[inline(always)]
+            |branch| branch.record(starts),
+        )
+    }
+
+    #[inline(always)]
+    fn floor(&self, p: usize) -> Digit {
+        self.plan.floors[p].map_or(0, |twin| self.digits[twin])
     }
 
     #[inline(always)]
@@ -241,7 +233,7 @@ impl<'a, 'm, C: Code> Branch<'a, 'm, C> {
     /// Gives `p` its digit, and tells whether `initial` can still hold. For the last process, that
     /// is whether it does.
     #[inline(always)]
-    fn admits(&mut self, p: usize, digit: Digit) -> Result<bool, Error> {
+    pub(super) fn admits(&mut self, p: usize, digit: Digit) -> Result<bool, Error> {
         self.digits[p] = digit;
         self.plan.constant.map_or_else(|| self.evaluate(p), Ok)
     }
@@ -268,7 +260,10 @@ impl<'a, 'm, C: Code> Branch<'a, 'm, C> {
     }
 
     #[inline(always)]
-    fn record(&self, starts: &mut Starts<C>) -> Result<(), Error> {
+    fn record(&mut self, starts: &mut Starts<C>) -> Result<(), Error> {
+        if !self.space.twins.is_empty() {
+            return self.record_sorted(starts);
+        }
         let (blocks, order) = (self.space.blocks, self.space.group.len());
         let images = &self.images[self.digits.len() * blocks..];
         let code = images[0].0[0];
@@ -276,11 +271,27 @@ impl<'a, 'm, C: Code> Branch<'a, 'm, C> {
             images.iter().flat_map(|lanes| lanes.0).map(|image| u32::from(image == code)).sum();
         let stabilizer = fixed - (blocks * LANES - order) as u32;
         starts.weights.push(if stabilizer == 1 {
-            order as u16
+            order as u64
         } else {
-            order as u16 / stabilizer as u16
+            (order as u32 / stabilizer).into()
         });
         starts.codes.push(code);
+        Ok(())
+    }
+
+    /// An image that was not smaller may become so once its twins are sorted.
+    fn record_sorted(&mut self, starts: &mut Starts<C>) -> Result<(), Error> {
+        let (space, order) = (self.space, self.space.group.len());
+        let (code, symmetry) = self.locator.locate(space, &self.digits, 0);
+        if symmetry == 0 {
+            let fixed = (0..order).filter(|&at| self.locator.image(space, at, 0).0 == code).count();
+            let ways = space
+                .twins
+                .arrangements(&self.digits)
+                .and_then(|ways| ways.checked_mul((order / fixed) as u64));
+            starts.weights.push(ways.ok_or_else(uncountable)?);
+            starts.codes.push(code);
+        }
         Ok(())
     }
 }

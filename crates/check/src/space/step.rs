@@ -1,31 +1,33 @@
 //! The choices of the daemon in one state, and their outcomes.
 
-use restab_core::{Daemon, Limit};
+use restab_core::Cost;
 
-use super::{Code, Lanes, Mask, Memory, Space};
+use super::{Code, Lanes, Locator, Mask, Space, relocate::Unlocated, sets::Sets};
 use crate::{
     Error,
     model::Digit,
-    shapes::{SURE, ShapeId},
-    tables::{Offer, Tables},
+    shapes::ShapeId,
+    tables::{Menu, Offer, Tables},
 };
-
-/// Of one configuration.
-const MAX_TRANSITIONS: f64 = (1u64 << 30) as f64;
 
 /// An action that is enabled at a process.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Mover {
     pub process: u32,
-    /// Its place among the process's enabled actions, and their number.
-    pub action: u32,
-    pub actions: u32,
     pub offer: Offer,
-    /// Where the movers of the later processes begin.
-    pub later: u32,
 }
 
 impl Mover {
+    /// Of a step with these movers. It is `fresh` if it starts a round.
+    #[inline(always)]
+    pub fn price(movers: impl Iterator<Item = Self>, cost: Cost, fresh: bool) -> u32 {
+        match cost {
+            Cost::Steps => 1,
+            Cost::Moves => movers.count() as u32,
+            Cost::Rounds => fresh.into(),
+        }
+    }
+
     pub fn mask(movers: impl IntoIterator<Item = Self>) -> Mask {
         movers.into_iter().fold(0, |mask, mover| mask | 1 << mover.process)
     }
@@ -36,18 +38,15 @@ pub(crate) trait Sink<C> {
     /// The most that it keeps for one outcome.
     const BYTES: usize;
 
+    /// Whether of choices that differ only in which of equal twins move, one is enough.
+    const MERGES_TWINS: bool = false;
+
+    const WANTS_OUTCOMES: bool = true;
+
     fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId);
 
     /// `code` is the state itself, and `least` represents its orbit.
     fn outcome(&mut self, code: C, least: C);
-}
-
-/// A set of movers that later ones may join.
-struct Frame {
-    /// The movers that are still to be tried as the next.
-    next: u32,
-    end: u32,
-    shape: ShapeId,
 }
 
 /// One thread's means to look at a state.
@@ -57,39 +56,35 @@ pub(crate) struct Stepper<'a, C> {
     /// What the state remembers.
     pub memory: u128,
     pub movers: Vec<Mover>,
-    frames: Vec<Frame>,
-    /// For each frame, the images when every mover so far takes its first outcome.
-    images: Vec<Lanes<C>>,
-    /// The movers that draw, each with the outcome that it shows, and the images up to each.
-    wheels: Vec<(Mover, usize)>,
-    turned: Vec<Lanes<C>>,
-}
-
-/// The choices of a configuration, before the memory has its say.
-struct Forgetful<C> {
-    movers: Vec<Mover>,
-    outcomes: Vec<C>,
-    /// The shape of each, and where its movers and its outcomes begin.
-    choices: Vec<(ShapeId, usize, usize)>,
-}
-
-impl<C> Sink<C> for Forgetful<C> {
-    const BYTES: usize = 300;
-
-    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
-        self.choices.push((shape, self.movers.len(), self.outcomes.len()));
-        self.movers.extend(movers);
-    }
-
-    fn outcome(&mut self, code: C, _: C) {
-        self.outcomes.push(code);
-    }
+    /// The enabled processes, and after them some others.
+    menus: Vec<(u32, Menu)>,
+    enabled: usize,
+    /// By process, the equal twin that a choice must have for it to have this one. Empty if none are merged.
+    pub(super) leaders: Vec<Option<u32>>,
+    /// Of the state, and for each frame of a set, when every mover so far takes its first outcome.
+    pub(super) images: Vec<Lanes<C>>,
+    pub(super) sets: Sets<C>,
+    pub(super) unlocated: Unlocated<C>,
+    pub(super) locator: Locator<C>,
 }
 
 impl<'a, C: Code> Stepper<'a, C> {
     pub fn new(tables: Tables<'a>, n: usize) -> Self {
-        let (movers, frames, images, wheels, turned) = Default::default();
-        Self { tables, digits: vec![0; n], memory: 0, movers, frames, images, wheels, turned }
+        let (movers, leaders, images, sets, unlocated) = Default::default();
+        let (digits, menus, locator) = (vec![0; n], vec![(0, Menu::EMPTY); n], Locator::new(n));
+        Self {
+            tables,
+            digits,
+            memory: 0,
+            movers,
+            menus,
+            enabled: 0,
+            leaders,
+            images,
+            sets,
+            unlocated,
+            locator,
+        }
     }
 
     #[inline(always)]
@@ -97,247 +92,131 @@ impl<'a, C: Code> Stepper<'a, C> {
         self.memory = space.decode(code, &mut self.digits);
     }
 
+    /// Whether a step from the loaded state starts a round.
+    #[inline(always)]
+    pub fn is_fresh(&self, space: &Space<C>) -> bool {
+        space.memory.is_none_or(|memory| memory.pending(self.memory) == 0)
+    }
+
     /// Lists the movers of the configuration in `digits`.
     #[inline(always)]
     pub fn gather(&mut self) -> Result<(), Error> {
         self.movers.clear();
-        for p in 0..self.digits.len() {
-            let menu = self.tables.menu(p, &self.digits)?;
-            let first = self.movers.len();
-            for (action, offer) in (0..).zip(self.tables.offers(menu)) {
-                self.movers.push(Mover { process: p as u32, action, actions: 0, offer, later: 0 });
-            }
-            let later = self.movers.len() as u32;
-            for mover in &mut self.movers[first..] {
-                (mover.later, mover.actions) = (later, later - first as u32);
+        self.enabled = self.tables.menus(&self.digits, &mut self.menus)?;
+        for &(process, menu) in &self.menus[..self.enabled] {
+            for &offer in self.tables.offers(menu) {
+                self.movers.push(Mover { process, offer });
             }
         }
         Ok(())
     }
 
-    /// Upper bounds on the choices and on the transitions of the gathered movers.
-    pub fn fanout(&self, space: &Space<C>) -> (f64, f64) {
-        let count = |weight: fn(&Mover) -> f64| {
-            let by_process = self.movers.chunk_by(|a, b| a.process == b.process);
-            let ways = by_process
-                .map(|own| (own[0].process as usize, own.iter().map(weight).sum::<f64>()));
-            // The sets so far that lack the last process, and those that have it.
-            let (mut without, mut with, mut last) = (1.0, 0.0, None);
-            for (p, ways) in ways {
-                let excludes = |q| {
-                    space.daemon == Daemon::LocallyCentral
-                        && space.model.network.port(p, q).is_some()
-                };
-                (without, with) = match space.daemon {
-                    daemon if daemon.is_central() => (without, with + ways),
-                    Daemon::Synchronous => (1.0, ways * if last.is_some() { with } else { 1.0 }),
-                    _ => (
-                        without + with,
-                        ways * (without + if last.is_some_and(excludes) { 0.0 } else { with }),
-                    ),
-                };
-                last = Some(p);
+    /// The processes that were enabled in the state last gathered or expanded.
+    pub fn enabled(&self) -> Mask {
+        self.menus[..self.enabled].iter().fold(0, |mask, entry| mask | 1 << entry.0)
+    }
+
+    /// Lets one of equal twins stand for the others, if it is `wanted` and changes no probability.
+    #[inline(always)]
+    pub fn merge_twins(&mut self, space: &Space<C>, wanted: bool) {
+        self.leaders.clear();
+        if wanted && !space.twins.is_empty() && !space.daemon.is_random() {
+            let pending = space.memory.map_or(0, |memory| memory.pending(self.memory));
+            let key = |p: usize| (self.digits[p], pending >> p & 1);
+            self.leaders.resize(self.digits.len(), None);
+            for [p, q] in space.twins.pairs().filter(|&[p, q]| key(p) == key(q)) {
+                self.leaders[q] = Some(p as u32);
             }
-            without + with - 1.0
-        };
-        (count(|_| 1.0), count(|mover| mover.offer.len.into()))
+        }
     }
 
     /// Sends every choice of the loaded state to the sink.
     #[inline(always)]
     pub fn expand<S: Sink<C>>(&mut self, space: &Space<C>, sink: &mut S) -> Result<(), Error> {
-        match space.memory {
-            None => self.expand_configuration(space, sink),
-            Some(memory) => self.expand_remembering(space, memory, sink),
+        self.merge_twins(space, S::MERGES_TWINS);
+        if !S::WANTS_OUTCOMES || space.memory.is_none() && space.twins.is_empty() {
+            return self.expand_configuration(space, sink);
         }
-    }
-
-    #[inline(never)]
-    fn expand_remembering(
-        &mut self,
-        space: &Space<C>,
-        memory: Memory,
-        sink: &mut impl Sink<C>,
-    ) -> Result<(), Error> {
-        let mut all = Forgetful { movers: Vec::new(), outcomes: Vec::new(), choices: Vec::new() };
-        self.expand_configuration(space, &mut all)?;
-        all.choices.push((SURE, all.movers.len(), all.outcomes.len()));
-        let (enabled, mut digits) = (Mover::mask(self.movers.iter().copied()), self.digits.clone());
-        for &[(shape, first_mover, first), (_, end_mover, end)] in all.choices.array_windows() {
-            let movers = all.movers[first_mover..end_mover].iter().copied();
-            let moved = Mover::mask(movers.clone());
-            if !memory.allows(self.memory, enabled, moved) {
-                continue;
-            }
-            sink.choice(movers, shape);
-            for &code in &all.outcomes[first..end] {
-                space.decode(code, &mut digits);
-                // A guard that faults is reported when its state is expanded, if it ever is.
-                let mut stays = |&p: &usize| {
-                    self.tables
-                        .menu(p, &digits)
-                        .is_ok_and(|menu| self.tables.offers(menu).next().is_some())
-                };
-                let still = super::members(enabled & !moved)
-                    .filter(&mut stays)
-                    .fold(0, |mask, p| mask | 1 << p);
-                let word = memory.after(self.memory, enabled, moved, still);
-                sink.outcome(
-                    space.remembering(code, word),
-                    space.locate_digits(&digits, word, &mut self.images).0,
-                );
-            }
-        }
-        Ok(())
+        self.expand_relocating(space, sink)
     }
 
     #[inline(always)]
-    fn expand_configuration<S: Sink<C>>(
+    pub(super) fn expand_configuration<S: Sink<C>>(
         &mut self,
         space: &Space<C>,
         sink: &mut S,
     ) -> Result<(), Error> {
-        self.gather()?;
-        self.images.clear();
-        space.push_images(&self.digits, &mut self.images);
         if !space.daemon.is_central() {
-            self.make_room(space, S::BYTES)?;
+            self.gather()?;
+            self.make_room::<S>(space)?;
             self.expand_sets(space, sink);
             return Ok(());
         }
-        for &mover in &self.movers {
-            sink.choice([mover].into_iter(), mover.offer.shape);
-            let p = mover.process as usize;
-            let old = space.row(p, self.digits[p]);
-            for &digit in self.tables.outcomes(mover.offer) {
-                let (code, least) = replace(&self.images, old, space.row(p, digit), |_, _| ());
+        // With the width a constant, the images stay in registers.
+        match space.blocks {
+            1 => self.expand_singles(space, 1, sink),
+            2 => self.expand_singles(space, 2, sink),
+            blocks => self.expand_singles(space, blocks, sink),
+        }
+    }
+
+    #[inline(always)]
+    fn expand_singles<S: Sink<C>>(
+        &mut self,
+        space: &Space<C>,
+        blocks: usize,
+        sink: &mut S,
+    ) -> Result<(), Error> {
+        self.images.resize(blocks, Lanes::ZERO);
+        space.write_images(&self.digits, &mut self.images[..blocks]);
+        self.enabled = self.tables.menus(&self.digits, &mut self.menus)?;
+        let (tables, digits, images, leaders) =
+            (&self.tables, &self.digits[..], &self.images[..blocks], &self.leaders[..]);
+        let all_rows = &space.images[..digits.len()];
+        for &(process, menu) in &self.menus[..self.enabled] {
+            if S::MERGES_TWINS && leader(leaders, process).is_some() {
+                continue;
+            }
+            let rows = &all_rows[process as usize][..];
+            let row = |digit: Digit| &rows[digit as usize * blocks..(digit as usize + 1) * blocks];
+            let old = row(digits[process as usize]);
+            if let Some(offer) = menu.plain() {
+                sink.choice([Mover { process, offer }].into_iter(), offer.shape);
+                let (code, least) = replace(images, old, row(offer.start), |_, _| ());
                 sink.outcome(code, least);
+                continue;
+            }
+            for &offer in tables.offers(menu) {
+                sink.choice([Mover { process, offer }].into_iter(), offer.shape);
+                for &digit in tables.outcomes(offer) {
+                    let (code, least) = replace(images, old, row(digit), |_, _| ());
+                    sink.outcome(code, least);
+                }
             }
         }
         Ok(())
     }
-
-    /// Walks the tree of sets in which each set adds one mover to its parent.
-    #[inline(always)]
-    fn expand_sets(&mut self, space: &Space<C>, sink: &mut impl Sink<C>) {
-        let Self { tables, digits, movers, frames, images, wheels, turned, .. } = self;
-        let (all, blocks) = (movers.len() as u32, space.blocks);
-        let (everyone, apart) =
-            (space.daemon == Daemon::Synchronous, space.daemon == Daemon::LocallyCentral);
-        let open = |next: u32, shape| Frame {
-            next,
-            end: if everyone { movers[next as usize].later } else { all },
-            shape,
-        };
-        let taken = |frame: &Frame| movers[frame.next as usize - 1];
-        images.resize((digits.len() + 1) * blocks, Lanes::ZERO);
-        frames.clear();
-        frames.extend((all > 0).then(|| open(0, SURE)));
-        while let Some(frame) = frames.last_mut() {
-            if frame.next == frame.end {
-                frames.pop();
-                continue;
-            }
-            frame.next += 1;
-            let (mover, before, depth) = (taken(frame), frame.shape, frames.len());
-            let p = mover.process as usize;
-            let adjacent =
-                |frame| space.model.network.port(p, taken(frame).process as usize).is_some();
-            if apart && frames[..depth - 1].iter().any(adjacent) {
-                continue;
-            }
-            let shape = tables.product(before, mover.offer.shape);
-            let (parent, own) = images[(depth - 1) * blocks..][..2 * blocks].split_at_mut(blocks);
-            let first = space.row(p, tables.outcomes(mover.offer)[0]);
-            let (code, least) =
-                replace(parent, space.row(p, digits[p]), first, |block, image| own[block] = image);
-            if !everyone || mover.later == all {
-                sink.choice(frames.iter().map(taken), shape);
-                sink.outcome(code, least);
-                if shape != SURE {
-                    wheels.clear();
-                    wheels.extend(
-                        frames
-                            .iter()
-                            .map(taken)
-                            .filter(|mover| mover.offer.len > 1)
-                            .map(|mover| (mover, 0)),
-                    );
-                    turn(space, tables, own, wheels, turned, sink);
-                }
-            }
-            if mover.later < all {
-                frames.push(open(mover.later, shape));
-            }
-        }
-    }
-
-    /// A single configuration can have more successors than there is memory.
-    fn make_room(&self, space: &Space<C>, bytes: usize) -> Result<(), Limit> {
-        if self.movers.iter().map(|mover| mover.offer.len.ilog2() + 2).sum::<u32>() < 24 {
-            return Ok(());
-        }
-        match self.fanout(space).1 {
-            transitions if transitions > MAX_TRANSITIONS => Err(Limit::TooLarge(format!(
-                "a single configuration has {transitions:.1e} successors"
-            ))),
-            transitions if transitions as usize * bytes < 1 << 20 => Ok(()),
-            transitions => space.budget.reserve(transitions as usize * bytes),
-        }
-    }
 }
 
-/// Sends the outcomes after the first, as an odometer shows them.
 #[inline(always)]
-fn turn<C: Code>(
-    space: &Space<C>,
-    tables: &Tables,
-    first: &[Lanes<C>],
-    wheels: &mut [(Mover, usize)],
-    turned: &mut Vec<Lanes<C>>,
-    sink: &mut impl Sink<C>,
-) {
-    let blocks = first.len();
-    turned.clear();
-    wheels.iter().for_each(|_| turned.extend_from_slice(first));
-    while let Some(at) =
-        wheels.iter().rposition(|(mover, shown)| shown + 1 < mover.offer.len as usize)
-    {
-        let (mover, shown) = wheels[at];
-        let (p, outcomes) = (mover.process as usize, tables.outcomes(mover.offer));
-        let (own, later) = turned[at * blocks..].split_at_mut(blocks);
-        let (old, new) = (space.row(p, outcomes[shown]), space.row(p, outcomes[shown + 1]));
-        let mut least = Lanes::MAX;
-        for ((image, &old), &new) in own.iter_mut().zip(old).zip(new) {
-            *image = image.zip(old, C::minus).zip(new, C::plus);
-            least = least.zip(*image, C::min);
-        }
-        sink.outcome(own[0].0[0], least.least());
-        wheels[at].1 += 1;
-        for (wheel, images) in wheels[at + 1..].iter_mut().zip(later.chunks_mut(blocks)) {
-            wheel.1 = 0;
-            images.iter_mut().zip(&*own).for_each(|(image, own)| *image = *own);
-        }
-    }
+pub(super) fn leader(leaders: &[Option<u32>], process: u32) -> Option<u32> {
+    *leaders.get(process as usize)?
 }
 
 /// The images after one process changes its digit, and from them the code and the least code.
 #[inline(always)]
-fn replace<C: Code>(
+pub(super) fn replace<C: Code>(
     images: &[Lanes<C>],
     old: &[Lanes<C>],
     new: &[Lanes<C>],
     mut keep: impl FnMut(usize, Lanes<C>),
 ) -> (C, C) {
     let (images, new) = (&images[..old.len()], &new[..old.len()]);
-    let image = |block: usize| images[block].zip(old[block], C::minus).zip(new[block], C::plus);
-    let first = image(0);
-    keep(0, first);
-    let mut least = first;
-    for block in 1..old.len() {
-        let image = image(block);
+    let (code, mut least) = (images[0].0[0].minus(old[0].0[0]).plus(new[0].0[0]), Lanes::MAX);
+    for block in 0..old.len() {
+        let image = images[block].zip(old[block], C::minus).zip(new[block], C::plus);
         keep(block, image);
         least = least.zip(image, C::min);
     }
-    (first.0[0], least.least())
+    (code, least.least())
 }

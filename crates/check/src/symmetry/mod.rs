@@ -3,14 +3,16 @@
 
 mod guess;
 mod survey;
+mod twins;
 
 use hashbrown::HashSet;
 use restab_core::Domain;
 use restab_graph::Landmarks;
 
 use self::survey::Survey;
+pub(crate) use self::twins::Twins;
 use crate::{
-    Error,
+    Error, Use,
     model::{Digit, Model},
     shapes::Shapes,
     tables::Tables,
@@ -18,6 +20,9 @@ use crate::{
 
 /// Each successor is compared with all its images, so a larger group stops paying.
 const MAX_ORDER: usize = 2048;
+
+/// Beside twins, each image is sorted too.
+const MAX_ORDER_WITH_TWINS: usize = 8;
 
 /// The table of all images of all digits.
 const MAX_IMAGES: usize = 1 << 23;
@@ -87,16 +92,36 @@ impl Symmetry {
     }
 }
 
-/// A group of symmetries, with the identity first. It is all of those found, or as many as pay.
-///
+/// Each of its members is one that is `listed`, and then a permutation of the `twins`.
+pub(crate) struct Group {
+    /// The identity is first. They are all of those found, or as many as pay.
+    pub listed: Vec<Symmetry>,
+    pub twins: Twins,
+}
+
+impl Group {
+    pub fn trivial(model: &Model) -> Self {
+        Self { listed: vec![Symmetry::identity(model)], twins: Twins::NONE }
+    }
+
+    /// Saturates.
+    pub fn order(&self) -> usize {
+        (self.listed.len() as f64 * self.twins.order()) as usize
+    }
+}
+
 /// `effort` bounds the table entries that may be evaluated in the search for renamings.
 pub(crate) fn group(
     model: &Model,
     tables: &mut Tables,
     shapes: &Shapes,
     effort: usize,
-) -> Result<Vec<Symmetry>, Error> {
+    sorting: Use,
+) -> Result<Group, Error> {
     let identity = Symmetry::identity(model);
+    let twins = Some(Twins::new(model))
+        .filter(|twins| sorting.given(twins.order() > MAX_ORDER as f64))
+        .unwrap_or(Twins::NONE);
     let automorphisms = |landmarks| -> Vec<_> {
         let same_domains = |image: &Vec<u32>| {
             image.iter().enumerate().all(|(p, &q)| model.domains[p] == model.domains[q as usize])
@@ -117,7 +142,10 @@ pub(crate) fn group(
         generators.extend(guess::renamings(&survey, &identity, mirrors.first()));
     }
     let digits: usize = model.sizes.iter().map(|&size| size as usize).sum();
-    Ok(generate(identity, &generators, MAX_ORDER.min(MAX_IMAGES / digits)))
+    let generators: Vec<_> =
+        generators.into_iter().map(|generator| twins.in_order(generator)).collect();
+    let max_order = if twins.is_empty() { MAX_ORDER } else { MAX_ORDER_WITH_TWINS };
+    Ok(Group { listed: generate(identity, &generators, max_order.min(MAX_IMAGES / digits)), twins })
 }
 
 /// Takes each generator that keeps the group within `max_order`.

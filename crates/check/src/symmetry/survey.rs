@@ -8,7 +8,8 @@ use crate::{
     Error,
     model::{Digit, Distribution, Model},
     shapes::Shapes,
-    tables::{Menu, Tables, Window},
+    tables::{Menu, Tables},
+    window::Window,
 };
 
 /// A function of the digits in a window. `None` stands for a fault.
@@ -60,6 +61,8 @@ impl<'a> Survey<'a> {
                 menus.push(
                     tables
                         .offers(menu)
+                        .iter()
+                        .copied()
                         .map(|offer| (offer.marks, spell(offer).collect()))
                         .collect(),
                 );

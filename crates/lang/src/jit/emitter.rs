@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{
 use cranelift_frontend::{FunctionBuilder, Variable};
 use restab_graph::Random;
 
-use super::{FAULT, number::Number};
+use super::{FAULT, caller, number::Number};
 use crate::{Instance, instance::Machine};
 
 /// Unrolling and inlining stop the compilation past this many instructions.
@@ -22,7 +22,9 @@ pub(super) struct Emitter<'a> {
     /// The four arguments of every kernel.
     pub states: Value,
     pub second: Value,
-    random: Value,
+    /// The generator, or in a kernel that is told what to do, the [`caller::Caller`].
+    pub source: Value,
+    pub has_caller: bool,
     pub result: Value,
     fault: Block,
     pub locals: Vec<Number>,
@@ -50,7 +52,7 @@ impl<'a> Emitter<'a> {
         builder.set_cold_block(fault);
         builder.append_block_params_for_function_params(entry);
         builder.switch_to_block(entry);
-        let [states, second, random, result] =
+        let [states, second, source, result] =
             [0, 1, 2, 3].map(|at| builder.block_params(entry)[at]);
         let (machine, locals, writes) = (&instance.machine, Vec::new(), Vec::new());
         Self {
@@ -60,7 +62,8 @@ impl<'a> Emitter<'a> {
             stride,
             states,
             second,
-            random,
+            source,
+            has_caller: false,
             result,
             fault,
             locals,
@@ -207,7 +210,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn random_word(&mut self) -> Value {
-        self.call(word as *const (), &[self.random])
+        self.call(word as *const (), &[self.source])
     }
 
     /// Uniform below `bound`, which is at least 1. As in the interpreter, 1 takes no draw.
@@ -215,7 +218,9 @@ impl<'a> Emitter<'a> {
         let drawn = self.counter();
         let several = self.compare_to(IntCC::NotEqual, bound, 1);
         self.when(several, |this| {
-            let value = this.call(below as *const (), &[this.random, bound]);
+            let draw =
+                if this.has_caller { caller::uniform as *const () } else { below as *const () };
+            let value = this.call(draw, &[this.source, bound]);
             this.builder.def_var(drawn, value);
             Some(())
         })?;

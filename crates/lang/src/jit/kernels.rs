@@ -5,11 +5,11 @@ use cranelift_frontend::{FunctionBuilder, Switch};
 use restab_core::Status;
 
 use super::{
-    FAULT,
+    FAULT, caller,
     emitter::Emitter,
     number::{Number, Word},
 };
-use crate::{analysis::Bounds, ir::SELF};
+use crate::{analysis::Bounds, ir::SELF, limits};
 
 #[derive(Clone, Copy)]
 pub(super) enum Job {
@@ -17,10 +17,15 @@ pub(super) enum Job {
     Advance,
     Sweep,
     Share(usize),
+    Actions,
+    Fire,
 }
 
 /// Receives a rule's number, its argument if it has one, and whether that action is enabled.
 type Found<'f, 'a> = &'f mut dyn FnMut(&mut Emitter<'a>, usize, Option<Number>, Value);
+
+/// Its bounds, and whether it may be the process itself.
+type Argument = Option<(Bounds, bool)>;
 
 impl<'a> Emitter<'a> {
     pub fn kernel(mut self, job: Job) -> Option<FunctionBuilder<'a>> {
@@ -48,6 +53,36 @@ impl<'a> Emitter<'a> {
                 self.store_state(self.result, zero);
                 zero
             }
+            Job::Actions => {
+                let offered = self.counter();
+                self.actions(&mut |this, rule, member, enabled| {
+                    this.when(enabled, |this| {
+                        let (rule, argument) = (
+                            this.constant(rule as i64),
+                            member.map_or(zero, |member| member.top.value),
+                        );
+                        this.call(caller::offer as *const (), &[this.source, rule, argument]);
+                        this.add_to(offered, enabled);
+                        let offered = this.builder.use_var(offered);
+                        this.fault_unless(
+                            IntCC::UnsignedLessThanOrEqual,
+                            offered,
+                            limits::ACTIONS as i64,
+                        );
+                        Some(())
+                    });
+                })?;
+                zero
+            }
+            Job::Fire => {
+                self.has_caller = true;
+                let [rule, argument] = [caller::rule as *const (), caller::argument as *const ()]
+                    .map(|ask| self.call(ask, &[self.source]));
+                let arguments = self.vet(rule, argument)?;
+                self.fire(rule, argument, arguments)?;
+                self.store_state(self.result, zero);
+                zero
+            }
             Job::Sweep => self.sweep().map(|()| zero)?,
         };
         Some(self.finish(result))
@@ -66,11 +101,45 @@ impl<'a> Emitter<'a> {
                     let enabled = this.test_where(flag, &rule.guard)?;
                     let size = member.top.bounds.abs().filter(|_| member.bottom.is_none())?;
                     found(this, index, Some(member), enabled);
-                    (size.high <= crate::limits::BOUND).then_some(())
+                    (size.high <= limits::BOUND).then_some(())
                 })?,
             }
         }
         Some(())
+    }
+
+    /// The same, and gives what is known of each rule's argument.
+    fn arguments(&mut self, found: Found<'_, 'a>) -> Option<Vec<Argument>> {
+        let mut arguments: Vec<Argument> = vec![None; self.machine.program.rules.len()];
+        self.actions(&mut |this, rule, member, enabled| {
+            found(this, rule, member, enabled);
+            if let Some(Number { top, maybe_self, .. }) = member {
+                let (bounds, own) = arguments[rule].unwrap_or((top.bounds, maybe_self));
+                arguments[rule] = Some((bounds.hull(top.bounds), own || maybe_self));
+            }
+        })?;
+        Some(arguments)
+    }
+
+    /// Faults unless the guard lets a caller's argument through, since the rule may index by it.
+    fn vet(&mut self, rule: Value, argument: Value) -> Option<Vec<Argument>> {
+        let (rules, done) = (&self.machine.program.rules, self.builder.create_block());
+        for index in (0..rules.len()).filter(|&index| rules[index].choice.is_none()) {
+            let plain = self.compare_to(IntCC::Equal, rule, index as i64);
+            self.leave_if(plain, done);
+        }
+        let known = self.counter();
+        let arguments = self.arguments(&mut |this, index, member, enabled| {
+            let Some(member) = member else { return };
+            let same_rule = this.compare_to(IntCC::Equal, rule, index as i64);
+            let same_argument = this.compare(IntCC::Equal, argument, member.top.value);
+            let same = this.builder.ins().band(same_rule, same_argument);
+            this.set_if(same, known, enabled);
+        })?;
+        let known = self.builder.use_var(known);
+        self.fault_unless(IntCC::NotEqual, known, 0);
+        self.arrive(done);
+        Some(arguments)
     }
 
     pub(super) fn any_action(&mut self) -> Option<Value> {
@@ -100,7 +169,7 @@ impl<'a> Emitter<'a> {
         let rules = &self.machine.program.rules;
         let none = self.constant(rules.len() as i64);
         let (count, chosen, argument) = (self.counter(), self.variable(none), self.counter());
-        let mut arguments: Vec<Option<(Bounds, bool)>> = vec![None; rules.len()];
+
         let take = |this: &mut Self, condition, rule: usize, member: Option<Number>| {
             let rule = this.constant(rule as i64);
             this.set_if(condition, chosen, rule);
@@ -108,13 +177,9 @@ impl<'a> Emitter<'a> {
                 .into_iter()
                 .for_each(|member| this.set_if(condition, argument, member.top.value));
         };
-        self.actions(&mut |this, rule, member, enabled| {
+        let arguments = self.arguments(&mut |this, rule, member, enabled| {
             this.add_to(count, enabled);
             take(this, enabled, rule, member);
-            if let Some(Number { top, maybe_self, .. }) = member {
-                let (bounds, own) = arguments[rule].unwrap_or((top.bounds, maybe_self));
-                arguments[rule] = Some((bounds.hull(top.bounds), own || maybe_self));
-            }
         })?;
         let count = self.builder.use_var(count);
         counted(self, count)?;
@@ -132,10 +197,15 @@ impl<'a> Emitter<'a> {
             })?;
         }
 
-        let p = self.locals[SELF].top.value;
+        let (chosen, argument) = (self.builder.use_var(chosen), self.builder.use_var(argument));
+        self.fire(chosen, argument, arguments)
+    }
+
+    /// Runs the rule with this number, if there is one, and leaves the new state in `writes`.
+    fn fire(&mut self, chosen: Value, argument: Value, arguments: Vec<Argument>) -> Option<()> {
+        let (rules, p) = (&self.machine.program.rules, self.locals[SELF].top.value);
         let words: Vec<_> = (0..self.state_words()).map(|word| self.load_word(p, word)).collect();
         self.writes = words.into_iter().map(|word| self.variable(word)).collect();
-        let (chosen, argument) = (self.builder.use_var(chosen), self.builder.use_var(argument));
         let blocks: Vec<_> = rules.iter().map(|_| self.builder.create_block()).collect();
         let exit = self.builder.create_block();
         self.dispatch(chosen, &blocks, exit);

@@ -3,12 +3,13 @@
 //! A kernel either gives what the interpreter would, draw for draw, or reports a fault and leaves
 //! the wording to the interpreter. Programs whose numbers may outgrow a word are not compiled.
 //!
-//! This file has all the `unsafe` code of restab. It rests on two facts about every kernel: it
+//! This file has all the `unsafe` code of the crate. It rests on two facts about every kernel: it
 //! indexes states only by nodes of the network, whatever bits those states hold, and it reads
 //! nothing else but arrays that the instance owns.
 
 #![allow(unsafe_code)]
 
+mod caller;
 mod emitter;
 mod expression;
 mod kernels;
@@ -29,20 +30,20 @@ use cranelift_codegen::{
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::Module;
-use restab_core::{Census, Status};
+use restab_core::{Action, Census, Coin, Status};
 use restab_graph::Random;
 
-use self::{emitter::Emitter, kernels::Job};
+use self::{caller::Caller, emitter::Emitter, kernels::Job};
 use crate::Instance;
 
 /// What every kernel returns on a fault. No share is this small.
 const FAULT: i64 = i64::MIN;
 
 /// Interpreting this many calls takes about as long as compiling.
-const WARM_UP: usize = 1000;
+const WARM_UP: usize = 3000;
 
-/// The states, a process or a second array, the generator, and where to put a result.
-type Entry = unsafe extern "C" fn(*const u8, usize, *mut Random, *mut u8) -> i64;
+/// The states, a process or a second array, the generator or the caller, and where to put a result.
+type Entry = unsafe extern "C" fn(*const u8, usize, *mut (), *mut u8) -> i64;
 
 struct Kernel {
     entry: Entry,
@@ -104,6 +105,8 @@ pub(crate) struct Native<'a, const BYTES: usize> {
     status: Lazy,
     advance: Lazy,
     sweep: Lazy,
+    actions: Lazy,
+    fire: Lazy,
     shares: Vec<Lazy>,
 }
 
@@ -116,14 +119,17 @@ impl<'a, const BYTES: usize> Native<'a, BYTES> {
             status: lazy(Job::Status),
             advance: lazy(Job::Advance),
             sweep: lazy(Job::Sweep),
+            actions: lazy(Job::Actions),
+            fire: lazy(Job::Fire),
             shares: (0..instance.shares.len()).map(|term| lazy(Job::Share(term))).collect(),
         }
     }
 
     pub fn compile(&self) -> bool {
         self.shares.iter().for_each(|share| _ = self.warm(share, WARM_UP));
-        [&self.status, &self.advance, &self.sweep].map(|lazy| self.warm(lazy, WARM_UP).is_some())
-            == [true; 3]
+        [&self.status, &self.advance, &self.sweep, &self.actions, &self.fire]
+            .map(|lazy| self.warm(lazy, WARM_UP).is_some())
+            == [true; 5]
     }
 
     #[cold]
@@ -179,8 +185,56 @@ impl<'a, const BYTES: usize> Native<'a, BYTES> {
         let entry = self.entry(&self.advance, 1, states, p)?;
         let mut state = [0; BYTES];
         // SAFETY: `entry` has checked the first two arguments, and the kernel writes one state.
-        let result = unsafe { entry(states.as_ptr().cast(), p, random, state.as_mut_ptr()) };
+        let result = unsafe {
+            entry(states.as_ptr().cast(), p, std::ptr::from_mut(random).cast(), state.as_mut_ptr())
+        };
         Some((result != FAULT).then_some(state))
+    }
+
+    /// Appends the enabled actions, unless it tells that it could not.
+    pub fn actions(&self, states: &[[u8; BYTES]], p: usize, into: &mut Vec<Action>) -> bool {
+        let before = into.len();
+        let listed = self.call(
+            &self.actions,
+            states,
+            p,
+            Caller { action: Action::default(), enabled: into, coin: None },
+        );
+        into.truncate(if listed.is_some() { usize::MAX } else { before });
+        listed.is_some()
+    }
+
+    /// `None` without a kernel or on a fault. The coin may have been drawn from by then.
+    pub fn fire(
+        &self,
+        states: &[[u8; BYTES]],
+        p: usize,
+        action: Action,
+        coin: &mut dyn Coin,
+    ) -> Option<[u8; BYTES]> {
+        self.call(
+            &self.fire,
+            states,
+            p,
+            Caller { action, enabled: &mut Vec::new(), coin: Some(coin) },
+        )
+    }
+
+    fn call(
+        &self,
+        lazy: &Lazy,
+        states: &[[u8; BYTES]],
+        p: usize,
+        mut caller: Caller,
+    ) -> Option<[u8; BYTES]> {
+        let entry = self.entry(lazy, 1, states, p)?;
+        let mut state = [0; BYTES];
+        // SAFETY: `entry` has checked the first two arguments. These kernels only hand the third back to
+        // its own functions, and write at most one state.
+        let result = unsafe {
+            entry(states.as_ptr().cast(), p, (&raw mut caller).cast(), state.as_mut_ptr())
+        };
+        (result != FAULT).then_some(state)
     }
 
     pub fn sweep(
@@ -194,7 +248,14 @@ impl<'a, const BYTES: usize> Native<'a, BYTES> {
         let mut census = Census::default();
         let new = new.as_mut_ptr().expose_provenance();
         // SAFETY: both arrays have a state for each node, and the kernel writes one census.
-        let result = unsafe { entry(old.as_ptr().cast(), new, random, census.as_mut_ptr().cast()) };
+        let result = unsafe {
+            entry(
+                old.as_ptr().cast(),
+                new,
+                std::ptr::from_mut(random).cast(),
+                census.as_mut_ptr().cast(),
+            )
+        };
         (result != FAULT).then_some(census)
     }
 }

@@ -1,6 +1,9 @@
 use cranelift_codegen::ir::{InstBuilder, Value, condcodes::IntCC};
 
+use restab_core::Odds;
+
 use super::{
+    caller,
     emitter::Emitter,
     number::{Number, Word},
 };
@@ -43,6 +46,20 @@ impl Emitter<'_> {
             Statement::If(condition, arms) => {
                 let condition = self.test(condition)?;
                 self.branch(condition, |this, taken| this.run(&arms[usize::from(!taken)]))
+            }
+            Statement::Toss(odds, branches) if self.has_caller => {
+                let odds =
+                    self.constant(std::ptr::from_ref::<Odds>(odds).expose_provenance() as i64);
+                let drawn = self.call(caller::weighted as *const (), &[self.source, odds]);
+                let is_drawn = |branch| self.compare_to(IntCC::Equal, drawn, branch as i64);
+                let conditions: Vec<_> = (0..branches.len() - 1).map(is_drawn).collect();
+                self.first_of(&conditions, &Vec::from_iter(branches))
+            }
+            // A caller's coin needs the exact odds, which are the interpreter's to work out.
+            Statement::Choose(..) if self.has_caller => {
+                let always = self.constant(1);
+                self.fault_if(always);
+                Some(())
             }
             Statement::Toss(odds, branches) => {
                 let word = self.random_word();

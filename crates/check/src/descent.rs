@@ -1,0 +1,246 @@
+//! The engine for algorithms without coins, which stores no transition: just two bytes for each code.
+//!
+//! Every configuration is a start, and its cost is the longest path from it, found depth first. Threads
+//! share the table of costs. Two that meet the same state write the same number, so they need no lock.
+//!
+//! What is left over goes to the explicit engine as its starts: the target, and a witness of each
+//! failure. They are true starts, so its verdicts and counterexamples hold for the whole.
+
+use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::Relaxed};
+
+use multiversion::multiversion;
+use prefetch_index::prefetch_index;
+use restab_core::Fraction;
+
+use crate::{
+    Cost, Error,
+    shapes::{SURE, ShapeId},
+    space::{Code, Mover, Partition, Sink, Space, Starts, Stepper},
+};
+
+/// An entry of the table is one more than the cost.
+const UNKNOWN: u16 = 0;
+const END: u16 = 1;
+
+pub(crate) struct Descent<C> {
+    /// Ascending: the states of the target, those that are stuck, and the first to break an invariant.
+    pub ends: Vec<C>,
+    /// The first start from which a run can go on for ever. With one, the costs mean nothing.
+    pub looping: Option<C>,
+    /// The greatest cost, and the first start that has it.
+    pub worst: (u16, C),
+    /// Of the costs of all configurations.
+    total: u128,
+    pub states: usize,
+}
+
+impl<C> Descent<C> {
+    pub fn mean(&self, configurations: u128) -> Fraction {
+        Fraction::from(self.total) / Fraction::from(configurations)
+    }
+}
+
+/// The entries of the table.
+pub(crate) fn entries<C: Code>(space: &Space<C>, partition: &Partition<C>) -> f64 {
+    match space.memory {
+        Some(memory) => space.configurations as f64 * (memory.bits() as f64).exp2(),
+        None => partition.bound as f64,
+    }
+}
+
+/// `None` on meeting a coin, a cost past 16 bits, or a loop that may be unfair.
+pub(crate) fn descend<C: Code>(
+    space: &Space<C>,
+    partition: &Partition<C>,
+) -> Result<Option<Descent<C>>, Error> {
+    let entries = entries(space, partition) as usize;
+    space.budget.reserve(2 * entries)?;
+    let table: Vec<_> = (0..entries).map(|_| AtomicU16::new(UNKNOWN)).collect();
+    // The tasks from this one on have no need of costs, and at 0 none has any use.
+    let needless = AtomicUsize::new(usize::MAX);
+    let parts = space.in_parts(partition, "descending", |task, stepper, starts| {
+        let mut walk = Walk {
+            table: &table,
+            frames: Vec::new(),
+            onward: Vec::new(),
+            cost: space.cost,
+            fresh: true,
+            price: 0,
+            has_coins: false,
+        };
+        let part = visit(space, stepper, &mut walk, &starts, &|| {
+            needless.load(Relaxed).checked_sub(1).map(|last| task <= last)
+        })?;
+        match &part {
+            Some(part) if part.looping.is_none() => {}
+            Some(_) => _ = needless.fetch_min(task + 1, Relaxed),
+            None => needless.store(0, Relaxed),
+        }
+        Ok(part)
+    })?;
+    let merged = parts.into_iter().reduce(|all, part| {
+        let (mut all, part) = all.zip(part)?;
+        all.ends.extend(part.ends);
+        all.looping = all.looping.or(part.looping);
+        all.worst = if part.worst.0 > all.worst.0 { part.worst } else { all.worst };
+        Some(Descent { total: all.total + part.total, states: all.states + part.states, ..all })
+    });
+    Ok(merged.flatten().map(|mut descent| {
+        if space.memory.is_some() && descent.looping.is_none() {
+            descent.states = table.iter().filter(|entry| entry.load(Relaxed) != UNKNOWN).count();
+        }
+        descent
+    }))
+}
+
+/// `needs_costs` tells whether this task still does, and is `None` once the engine has given up.
+#[multiversion(targets("x86_64+avx512f+avx512vl+popcnt+bmi2", "x86_64+avx2+popcnt+bmi2"))]
+fn visit<C: Code>(
+    space: &Space<C>,
+    stepper: &mut Stepper<C>,
+    walk: &mut Walk<C>,
+    starts: &Starts<C>,
+    needs_costs: &dyn Fn() -> Option<bool>,
+) -> Result<Option<Descent<C>>, Error> {
+    let specification = space.model.specification;
+    let mut part = Descent {
+        ends: Vec::new(),
+        looping: None,
+        worst: (0, C::ZERO),
+        total: 0,
+        states: starts.codes.len(),
+    };
+    let (mut invariants, Some(mut descends)) = (&specification.invariants[..], needs_costs())
+    else {
+        return Ok(None);
+    };
+    for (&code, &weight) in starts.codes.iter().zip(&starts.weights) {
+        let mut entry = walk.entry(code);
+        if entry == UNKNOWN && descends {
+            match walk.settle(space, stepper, code)? {
+                Walked::Settled => entry = walk.entry(code),
+                Walked::Looped if !space.daemon.is_fair() => {
+                    (part.looping, descends) = (Some(code), false)
+                }
+                _ => return Ok(None),
+            }
+        }
+        let mut is_end = entry == END;
+        if entry == UNKNOWN || !invariants.is_empty() {
+            stepper.load(space, code);
+            is_end = stepper.tables.holds(&specification.target, &stepper.digits)?
+                || stepper.gather().map(|()| stepper.movers.is_empty())?;
+            if stepper.tables.broken(invariants, &stepper.digits)?.is_some() {
+                (is_end, invariants) = (true, &[]);
+            }
+        }
+        part.ends.extend(is_end.then_some(code));
+        let cost = entry.saturating_sub(END);
+        part.total += u128::from(cost) * u128::from(weight);
+        part.worst = if cost > part.worst.0 { (cost, code) } else { part.worst };
+    }
+    space.budget.reserve(2 * size_of::<C>() * part.ends.len())?;
+    Ok(Some(part))
+}
+
+enum Walked {
+    Settled,
+    Looped,
+    GaveUp,
+}
+
+struct Frame<C> {
+    code: C,
+    /// Where its successors begin among those onward.
+    first: usize,
+    /// Its entry, by the successors so far.
+    most: u32,
+}
+
+struct Walk<'a, C> {
+    table: &'a [AtomicU16],
+    frames: Vec<Frame<C>>,
+    /// The successors whose costs are still to come, each with the price of the step.
+    onward: Vec<(C, u32)>,
+    cost: Cost,
+    /// Of the state that is being expanded, and of its last choice.
+    fresh: bool,
+    price: u32,
+    has_coins: bool,
+}
+
+impl<C: Code> Sink<C> for Walk<'_, C> {
+    const BYTES: usize = 2 * size_of::<C>();
+    const MERGES_TWINS: bool = true;
+
+    #[inline(always)]
+    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
+        self.has_coins |= shape != SURE;
+        self.price = Mover::price(movers, self.cost, self.fresh);
+    }
+
+    #[inline(always)]
+    fn outcome(&mut self, _: C, least: C) {
+        prefetch_index(self.table, least.as_index());
+        self.onward.push((least, self.price));
+    }
+}
+
+impl<C: Code> Walk<'_, C> {
+    #[inline(always)]
+    fn entry(&self, code: C) -> u16 {
+        self.table[code.as_index()].load(Relaxed)
+    }
+
+    /// Gives an entry to a state and to all that it reaches.
+    #[inline(always)]
+    fn settle(
+        &mut self,
+        space: &Space<C>,
+        stepper: &mut Stepper<C>,
+        mut code: C,
+    ) -> Result<Walked, Error> {
+        loop {
+            // Brent's test: a path that loops comes back to the state at the last power of two.
+            let depth = self.frames.len();
+            if depth > 0 && self.frames[(1 << depth.ilog2()) - 1].code == code {
+                return Ok(Walked::Looped);
+            }
+            space.budget.watch.check()?;
+            let (first, mut most) = (self.onward.len(), END.into());
+            stepper.load(space, code);
+            if !stepper.tables.holds(&space.model.specification.target, &stepper.digits)? {
+                self.fresh = stepper.is_fresh(space);
+                stepper.expand(space, self)?;
+            }
+            if self.has_coins || self.onward.len() > 1 << 26 || depth > 1 << 20 {
+                return Ok(Walked::GaveUp);
+            }
+            // Without a branch, so that the cache misses overlap.
+            let (mut kept, table, onward) = (0, self.table, &mut self.onward[first..]);
+            for at in 0..onward.len() {
+                let (next, price) = onward[at];
+                let entry = table[next.as_index()].load(Relaxed);
+                onward[kept] = (next, price);
+                kept += usize::from(entry == UNKNOWN);
+                most = u32::max(most, u32::from(entry) + price);
+            }
+            self.onward.truncate(first + kept);
+            self.frames.push(Frame { code, first, most });
+            code = loop {
+                let Some(frame) = self.frames.last_mut() else { return Ok(Walked::Settled) };
+                if let Some(&(next, price)) = self.onward[frame.first..].last() {
+                    match self.table[next.as_index()].load(Relaxed) {
+                        UNKNOWN => break next,
+                        entry => frame.most = frame.most.max(u32::from(entry) + price),
+                    }
+                    self.onward.pop();
+                } else {
+                    let Ok(entry) = frame.most.try_into() else { return Ok(Walked::GaveUp) };
+                    self.table[frame.code.as_index()].store(entry, Relaxed);
+                    self.frames.pop();
+                }
+            };
+        }
+    }
+}

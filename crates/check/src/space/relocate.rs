@@ -1,0 +1,123 @@
+//! Steps whose orbits do not follow from the listed images alone: with memory, or with twins.
+
+use multiversion::multiversion;
+
+use super::{Code, Mask, Mover, Sink, Space, Stepper, members};
+use crate::{
+    Error,
+    model::Digit,
+    shapes::{SURE, ShapeId},
+    tables::Menu,
+};
+
+/// The choices of a configuration, before the memory and the twins have their say.
+pub(super) struct Unlocated<C> {
+    movers: Vec<Mover>,
+    /// Each with its least listed image.
+    outcomes: Vec<(C, C)>,
+    /// The shape of each, and where its movers and its outcomes begin.
+    choices: Vec<(ShapeId, usize, usize)>,
+    digits: Vec<Digit>,
+}
+
+impl<C> Default for Unlocated<C> {
+    fn default() -> Self {
+        Self { movers: Vec::new(), outcomes: Vec::new(), choices: Vec::new(), digits: Vec::new() }
+    }
+}
+
+impl<C> Sink<C> for Unlocated<C> {
+    const BYTES: usize = 300;
+
+    #[inline(always)]
+    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
+        self.choices.push((shape, self.movers.len(), self.outcomes.len()));
+        self.movers.extend(movers);
+    }
+
+    #[inline(always)]
+    fn outcome(&mut self, code: C, least: C) {
+        self.outcomes.push((code, least));
+    }
+}
+
+impl<C: Code> Stepper<'_, C> {
+    #[inline(always)]
+    pub(super) fn expand_relocating(
+        &mut self,
+        space: &Space<C>,
+        sink: &mut impl Sink<C>,
+    ) -> Result<(), Error> {
+        let mut all = std::mem::take(&mut self.unlocated);
+        list_unlocated(self, space, &mut all)?;
+        let enabled = self.enabled();
+        for &[(shape, first_mover, first), (_, end_mover, end)] in all.choices.array_windows() {
+            let movers = all.movers[first_mover..end_mover].iter().copied();
+            if self.relocate(
+                space,
+                enabled,
+                movers.clone(),
+                &mut all.outcomes[first..end],
+                &mut all.digits,
+            ) {
+                sink.choice(movers, shape);
+                for &(code, least) in &all.outcomes[first..end] {
+                    sink.outcome(code, least);
+                }
+            }
+        }
+        self.unlocated = all;
+        Ok(())
+    }
+
+    /// Gives the outcomes of a choice their memory and their orbits, if the memory allows the choice.
+    fn relocate(
+        &mut self,
+        space: &Space<C>,
+        enabled: Mask,
+        movers: impl Iterator<Item = Mover>,
+        outcomes: &mut [(C, C)],
+        digits: &mut [Digit],
+    ) -> bool {
+        let moved = Mover::mask(movers);
+        if space.memory.is_some_and(|memory| !memory.allows(self.memory, enabled, moved)) {
+            return false;
+        }
+        let watched =
+            space.memory.map_or(0, |memory| memory.watched(self.memory, enabled & !moved));
+        for (code, least) in outcomes.iter_mut().filter(|_| watched != 0 || !space.twins.is_empty())
+        {
+            space.decode(*code, digits);
+            // A guard that faults is reported when its state is expanded, if it ever is.
+            let mut waiting = 0;
+            for p in members(watched) {
+                waiting |=
+                    Mask::from(self.tables.menu(p, digits).is_ok_and(|menu| menu != Menu::EMPTY))
+                        << p;
+            }
+            let word = space.memory.map_or(0, |memory| memory.after(self.memory, moved, waiting));
+            *code = space.remembering(*code, word);
+            *least = match space.twins.is_empty() && (word == 0 || space.group.len() == 1) {
+                true => space.remembering(*least, word),
+                false => self.locator.locate(space, digits, word).0,
+            };
+        }
+        true
+    }
+}
+
+/// The last choice only marks the ends of the one before.
+#[multiversion(targets("x86_64+avx2+popcnt+bmi2"))]
+fn list_unlocated<C: Code>(
+    stepper: &mut Stepper<C>,
+    space: &Space<C>,
+    all: &mut Unlocated<C>,
+) -> Result<(), Error> {
+    all.movers.clear();
+    all.outcomes.clear();
+    all.choices.clear();
+    all.digits.resize(stepper.digits.len(), 0);
+    stepper.expand_configuration(space, all)?;
+    all.choices.push((SURE, all.movers.len(), all.outcomes.len()));
+    Ok(())
+}
