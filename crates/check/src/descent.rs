@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::Relaxed};
 
 use multiversion::multiversion;
 use prefetch_index::prefetch_index;
+use rayon::prelude::*;
 use restab_core::Fraction;
 
 use crate::{
@@ -55,7 +56,11 @@ pub(crate) fn descend<C: Code>(
 ) -> Result<Option<Descent<C>>, Error> {
     let entries = entries(space, partition) as usize;
     space.budget.reserve(2 * entries)?;
-    let table: Vec<_> = (0..entries).map(|_| AtomicU16::new(UNKNOWN)).collect();
+    let unknown = |_| AtomicU16::new(UNKNOWN);
+    let table: Vec<_> = match entries {
+        ..0x100_0000 => (0..entries).map(unknown).collect(),
+        _ => (0..entries).into_par_iter().map(unknown).collect(),
+    };
     // The tasks from this one on have no need of costs, and at 0 none has any use.
     let needless = AtomicUsize::new(usize::MAX);
     let parts = space.in_parts(partition, "descending", |task, stepper, starts| {

@@ -155,7 +155,7 @@ fn run_on<C: Code>(
         Group::trivial(model)
     };
     let space = Space::<C>::new(model, semantics, budget, &shapes, &group, tables)?;
-    let report = match space.given {
+    let report = match space.given() {
         Some(given) => analyze(
             &space,
             Starts { codes: vec![space.locate(given)], weights: vec![1] },

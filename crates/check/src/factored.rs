@@ -227,7 +227,12 @@ fn build<C: Code>(
         for (state, &code) in (0..).zip(index.codes()) {
             space.budget.watch.advance(1)?;
             stepper.load(space, code);
-            space.orbit(&stepper.digits).for_each(|image| states[image.as_index()] = state);
+            match space.group.len() {
+                1 => states[code.as_index()] = state,
+                _ => {
+                    space.orbit(&stepper.digits).for_each(|image| states[image.as_index()] = state)
+                }
+            }
             let reached = stepper.tables.holds(&model.specification.target, &stepper.digits)?;
             let broken = stepper.tables.broken(&model.specification.invariants, &stepper.digits)?;
             violation = violation.or(broken.map(|_| state));
@@ -355,9 +360,10 @@ fn worst<C: Code>(
     space.budget.watch.begin("solving", None);
     for _ in 0..POLICIES {
         let results = operator.apply(&values, &mut pass);
-        let mut residuals = Residuals::default();
+        let (mut residuals, mut expected) = (Residuals::default(), Vec::new());
         for state in (0..target.len()).filter(|&state| !target[state]) {
-            let expected: Vec<_> = operator.choices(state, results).collect();
+            expected.clear();
+            expected.extend(operator.choices(state, results));
             let best = solve::first_greatest(&expected);
             policy[state] = operator.places[operator.offsets[state] + best] as usize;
             residuals =

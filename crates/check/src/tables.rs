@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use multiversion::multiversion;
 use restab_core::{Action, Fraction, Invariant, Limit, Predicate, Term};
 
 use crate::{
@@ -112,8 +113,14 @@ impl<'a> Tables<'a> {
     }
 
     /// Puts the enabled processes first in `into`, with their menus, and counts them.
+    /// One that has a leader may be given that twin's menu.
     #[inline(always)]
-    pub fn menus(&mut self, digits: &[Digit], into: &mut [(u32, Menu)]) -> Result<usize, Error> {
+    pub fn menus(
+        &mut self,
+        digits: &[Digit],
+        leaders: &[Option<u32>],
+        into: &mut [(u32, Menu)],
+    ) -> Result<usize, Error> {
         // No branch asks who is enabled, since none could be predicted.
         let (mut count, mut least) = (0, u32::MAX);
         self.rules.each(
@@ -125,15 +132,27 @@ impl<'a> Tables<'a> {
                     (count + usize::from(Menu(entry) != Menu::EMPTY), least.min(entry));
             },
         );
-        if least == 0 { self.fill_menus(digits, &mut into[..count]) } else { Ok(count) }
+        if least == 0 { self.fill_menus(digits, leaders, &mut into[..count]) } else { Ok(count) }
     }
 
     #[inline(never)]
-    fn fill_menus(&mut self, digits: &[Digit], listed: &mut [(u32, Menu)]) -> Result<usize, Error> {
+    fn fill_menus(
+        &mut self,
+        digits: &[Digit],
+        leaders: &[Option<u32>],
+        listed: &mut [(u32, Menu)],
+    ) -> Result<usize, Error> {
         let mut count = 0;
         for at in 0..listed.len() {
             let (p, known) = listed[at];
-            let menu = if known.0 == 0 { self.fill_menu(p as usize, digits)? } else { known };
+            let menu = match (known, leaders.get(p as usize)) {
+                (Menu(0), Some(&Some(twin))) => listed[..count]
+                    .iter()
+                    .rfind(|entry| entry.0 == twin)
+                    .map_or(Menu::EMPTY, |entry| entry.1),
+                (Menu(0), _) => self.fill_menu(p as usize, digits)?,
+                _ => known,
+            };
             listed[count] = (p, menu);
             count += usize::from(menu != Menu::EMPTY);
         }
@@ -250,11 +269,16 @@ impl<'a> Tables<'a> {
     #[inline(always)]
     pub fn holds(&mut self, predicate: &Predicate, digits: &[Digit]) -> Result<bool, Error> {
         // The commonest kind is done here, where the caller's vector instructions are in force.
-        if let Predicate::Between { sum, low, high } = predicate
+        let (positive, inner) = if let Predicate::Not(inner) = predicate {
+            (false, &**inner)
+        } else {
+            (true, predicate)
+        };
+        if let Predicate::Between { sum, low, high } = inner
             && let [(1, term)] = sum[..]
             && let Some(total) = self.known_total(term, digits)
         {
-            return Ok((*low..=*high).contains(&total));
+            return Ok((*low..=*high).contains(&total) == positive);
         }
         self.evaluate(predicate, digits)
     }
@@ -263,7 +287,7 @@ impl<'a> Tables<'a> {
     fn evaluate(&mut self, predicate: &Predicate, digits: &[Digit]) -> Result<bool, Error> {
         predicate.holds(&mut |index| {
             let term = self.model.specification.terms[index];
-            self.known_total(index, digits).map_or_else(
+            known_total(self, index, digits).map_or_else(
                 || {
                     (0..self.shares[index].owners()).try_fold(term.identity(), |total, p| {
                         Ok(term.fold(total, self.share(index, p, digits)?))
@@ -303,4 +327,9 @@ impl<'a> Tables<'a> {
         }
         Ok(None)
     }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn known_total(tables: &Tables, term: usize, digits: &[Digit]) -> Option<i128> {
+    tables.known_total(term, digits)
 }

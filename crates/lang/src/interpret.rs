@@ -53,9 +53,10 @@ impl<'a> Interpreter<'a> {
         self.locals[SELF].word() as usize
     }
 
+    #[inline]
     fn bind(&mut self, slot: Slot, value: Value) {
-        if self.locals.len() <= slot {
-            self.locals.resize(slot + 1, Value::Int(0));
+        while self.locals.len() <= slot {
+            self.locals.push(Value::Int(0));
         }
         self.locals[slot] = value;
     }
@@ -201,6 +202,7 @@ impl<'a> Interpreter<'a> {
         })
     }
 
+    #[inline]
     fn entry(&self, variable: usize, p: usize, entry: usize) -> Value {
         let state = match &self.moving {
             Some((mover, state)) if *mover == p => state,
@@ -211,14 +213,53 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn test(&mut self, expr: &Expr) -> Result<bool> {
-        Ok(self.value(expr)?.is_true())
+        Ok(match &expr.kind {
+            Kind::And(parts) => !self.some_is(false, parts)?,
+            Kind::Or(parts) => self.some_is(true, parts)?,
+            Kind::Not(operand) => !self.test(operand)?,
+            Kind::Compare(comparison, operands) => {
+                comparison.apply(&self.value(&operands[0])?, &self.value(&operands[1])?)
+            }
+            Kind::In(operands) => self.is_member(&operands[0], &operands[1])?,
+            _ => self.value(expr)?.is_true(),
+        })
     }
 
+    fn is_member(&mut self, value: &Expr, set: &Expr) -> Result<bool> {
+        let value = self.value(value)?;
+        match &set.kind {
+            Kind::List(members) => members
+                .iter()
+                .try_fold(false, |found, member| Ok(found | (self.value(member)? == value))),
+            _ => Ok(self.members(set)?.contains(&value)),
+        }
+    }
+
+    /// Most expressions are leaves, which are not worth a call.
+    #[inline(always)]
     pub fn value(&mut self, expr: &Expr) -> Result<Value> {
+        match &expr.kind {
+            Kind::Value(value) => Ok(value.clone()),
+            Kind::Local(slot) => Ok(self.locals[*slot].clone()),
+            Kind::Read(property, process) => self.read_at(*property, process),
+            _ => self.compound(expr),
+        }
+    }
+
+    fn read_at(&mut self, property: Property, process: &Expr) -> Result<Value> {
+        let p = self.value(process)?.word() as usize;
+        self.read(property, p)
+    }
+
+    fn compound(&mut self, expr: &Expr) -> Result<Value> {
         let network = &self.machine.network;
         Ok(match &expr.kind {
-            Kind::Value(value) => value.clone(),
-            Kind::Local(slot) => self.locals[*slot].clone(),
+            Kind::Value(_) | Kind::Local(_) | Kind::Read(..) => {
+                unreachable!("a leaf is not compound")
+            }
+            Kind::And(_) | Kind::Or(_) | Kind::Not(_) | Kind::Compare(..) | Kind::In(_) => {
+                Value::Bool(self.test(expr)?)
+            }
             Kind::Constant(index) => self.machine.constants[*index].clone()?,
             Kind::Metric(metric) => Value::Int(match metric {
                 Metric::Nodes => network.nodes(),
@@ -251,17 +292,10 @@ impl<'a> Interpreter<'a> {
                     (_, number) => Value::Int(number),
                 }
             }
-            Kind::Read(property, process) => {
-                let p = self.value(process)?.word() as usize;
-                self.read(*property, p)?
-            }
             Kind::If(parts) => {
                 let arm = if self.test(&parts[0])? { 1 } else { 2 };
                 self.value(&parts[arm])?
             }
-            Kind::And(parts) => Value::Bool(!self.some_is(false, parts)?),
-            Kind::Or(parts) => Value::Bool(self.some_is(true, parts)?),
-            Kind::Not(operand) => Value::Bool(!self.test(operand)?),
             Kind::Abs(operand) => {
                 let value = self.value(operand)?;
                 Arithmetic::Max
@@ -270,13 +304,6 @@ impl<'a> Interpreter<'a> {
             Kind::Arithmetic(operator, operands) => {
                 let (a, b) = (self.value(&operands[0])?, self.value(&operands[1])?);
                 operator.apply(&a, &b).map_err(|error| error.at(expr.span, ""))?
-            }
-            Kind::Compare(comparison, operands) => Value::Bool(
-                comparison.apply(&self.value(&operands[0])?, &self.value(&operands[1])?),
-            ),
-            Kind::In(operands) => {
-                let value = self.value(&operands[0])?;
-                Value::Bool(self.members(&operands[1])?.contains(&value))
             }
             Kind::Fold(quantifier, binder, body) => {
                 self.fold(*quantifier, binder, body, expr.span)?
@@ -296,6 +323,7 @@ impl<'a> Interpreter<'a> {
         Ok(false)
     }
 
+    #[inline]
     pub fn read(&mut self, property: Property, p: usize) -> Result<Value> {
         let network = &self.machine.network;
         let side = |q: Option<usize>| Value::Process(q.map(|q| q as u32));

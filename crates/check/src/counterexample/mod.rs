@@ -44,8 +44,9 @@ impl<C: Code> Sink<C> for Collector<'_, C> {
     const BYTES: usize = 400;
 
     fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
+        let ascending = Vec::from_iter(movers).into_iter().rev();
         let (movers, marks) =
-            movers.map(|mover| ((mover.process, mover.offer.action), mover.offer.marks)).unzip();
+            ascending.map(|mover| ((mover.process, mover.offer.action), mover.offer.marks)).unzip();
         self.choices.push(Choice { movers, marks, shape, outcomes: Vec::new() });
     }
 
@@ -215,7 +216,7 @@ impl<C: Code> Lifter<'_, '_, C> {
 
     /// The real state in which a run from this start begins.
     pub fn start(&self, state: StateId) -> C {
-        self.space.given.unwrap_or(self.index.codes()[state as usize])
+        self.space.given().unwrap_or(self.index.codes()[state as usize])
     }
 
     /// A shortest run to a `wanted` state.

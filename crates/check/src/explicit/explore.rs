@@ -67,6 +67,9 @@ pub(super) fn explore<C: Code>(
     while target.len() < index.codes().len() {
         let done = target.len();
         let size = (TASK_WORDS * (done + 1) / (words.len() + 64)).clamp(1, TASK_WORDS / 8);
+        // A few tasks would not make up for waking the threads, each with tables to fill.
+        let size =
+            Some(index.codes().len() - done).filter(|&left| left <= 4 * size).unwrap_or(size);
         let end = index.codes().len().min(done + size * TASKS);
         let batch = in_order::<_, Error>((end - done).div_ceil(size), |task| {
             let states = done + task * size..end.min(done + (task + 1) * size);

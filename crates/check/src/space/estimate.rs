@@ -48,18 +48,18 @@ impl<C: Code> Space<'_, C> {
                     }
                     _ = branch.admits(p, open[random.index(open.len())]);
                 }
-                stepper.digits = branch.digits;
+                let code = self.encode(&branch.digits);
+                stepper.load(self, code);
                 sum.configurations += weight;
                 let mut reached =
                     || stepper.tables.holds(&specification.target, &stepper.digits).unwrap_or(true);
                 if weight == 0.0 || specification.kind == Target::Goal && reached() {
                     continue;
                 }
+                stepper.merge_twins(self, true);
                 if let Err(Error::Limit(limit)) = stepper.gather() {
                     return Err(limit);
                 }
-                stepper.memory = 0;
-                stepper.merge_twins(self, true);
                 let (choices, transitions) = stepper.fanout(self);
                 sum.choices += weight * choices;
                 sum.transitions += weight * transitions;

@@ -53,11 +53,7 @@ impl<C: Code> Locator<C> {
         space.decode(code, &mut self.digits);
         let pending = memory.map_or(0, |memory| memory.pending(word));
         space.twins.sort(&mut self.digits, pending, &mut self.keys, &mut self.moved);
-        let parts = self.digits.iter().enumerate().map(|(p, &digit)| space.row(p, digit)[0].0[0]);
-        (
-            parts.fold(C::ZERO, C::plus),
-            memory.map_or(0, |memory| memory.permuted(word, &self.moved)),
-        )
+        (space.encode(&self.digits), memory.map_or(0, |memory| memory.permuted(word, &self.moved)))
     }
 
     /// Where the image of the state last located has each process.

@@ -51,8 +51,6 @@ pub(crate) struct Space<'a, C> {
     pub twins: &'a Twins,
     /// Their number. A code is a configuration's, plus this times what the state remembers.
     pub configurations: u128,
-    /// The only start, if one is given.
-    pub given: Option<C>,
     /// The vectors that hold one code per symmetry. The identity is first, and pads the last.
     blocks: usize,
     /// By process and digit, what it adds to each image.
@@ -92,16 +90,6 @@ impl<'a, C: Code> Space<'a, C> {
         let (images, steppers) = ((0..n).map(images_of).collect(), Pool::default());
         steppers.give(Stepper::new(tables, n));
         let configurations = strides[0] * u128::from(model.sizes[0]);
-        let code = |digits: &Vec<Digit>| {
-            C::from_wide(
-                digits
-                    .iter()
-                    .zip(&strides)
-                    .map(|(&digit, stride)| u128::from(digit) * stride)
-                    .sum(),
-            )
-        };
-        let given = model.start.as_ref().map(code);
         Ok(Self {
             model,
             daemon,
@@ -113,11 +101,15 @@ impl<'a, C: Code> Space<'a, C> {
             twins,
             decoder: Decoder::new(&model.sizes),
             configurations,
-            given,
             blocks,
             images,
             steppers,
         })
+    }
+
+    /// The only start, if one is given.
+    pub fn given(&self) -> Option<C> {
+        self.model.start.as_ref().map(|digits| self.encode(digits))
     }
 
     /// Lends this thread a stepper, whose tables are warm if it was used before.
@@ -140,6 +132,14 @@ impl<'a, C: Code> Space<'a, C> {
     #[inline(always)]
     pub fn decode(&self, code: C, digits: &mut [Digit]) -> u128 {
         self.decoder.decode(code, digits).into()
+    }
+
+    #[inline]
+    fn encode(&self, digits: &[Digit]) -> C {
+        digits
+            .iter()
+            .enumerate()
+            .fold(C::ZERO, |code, (p, &digit)| code.plus(self.row(p, digit)[0].0[0]))
     }
 
     /// About how many configurations an orbit has.

@@ -15,16 +15,17 @@ use crate::{
 /// Of one configuration.
 const MAX_TRANSITIONS: f64 = (1u64 << 30) as f64;
 
-/// A set of movers that later ones may join.
-struct Frame {
-    /// The movers that are still to be tried as the next.
-    next: u32,
-    end: u32,
+/// An earlier set, with one more mover.
+#[derive(Clone, Copy)]
+struct Set {
+    parent: u32,
+    mover: u32,
     shape: ShapeId,
 }
 
 pub(super) struct Sets<C> {
-    frames: Vec<Frame>,
+    /// The empty one is first.
+    all: Vec<Set>,
     /// The movers that draw, each with the outcome that it shows, and the images up to each.
     wheels: Vec<(Mover, usize)>,
     turned: Vec<Lanes<C>>,
@@ -32,7 +33,7 @@ pub(super) struct Sets<C> {
 
 impl<C> Default for Sets<C> {
     fn default() -> Self {
-        Self { frames: Vec::new(), wheels: Vec::new(), turned: Vec::new() }
+        Self { all: Vec::new(), wheels: Vec::new(), turned: Vec::new() }
     }
 }
 
@@ -76,71 +77,76 @@ impl<C: Code> Stepper<'_, C> {
         (count(|_| 1.0), count(|mover| mover.offer.len.into()))
     }
 
-    /// Walks the tree of sets in which each set adds one mover to its parent.
+    /// Each process in turn joins all the sets so far, which takes one addition for each.
     #[inline(always)]
-    pub(super) fn expand_sets<S: Sink<C>>(&mut self, space: &Space<C>, sink: &mut S) {
+    pub(super) fn expand_sets<S: Sink<C>>(
+        &mut self,
+        space: &Space<C>,
+        blocks: usize,
+        sink: &mut S,
+    ) {
         let Self {
             tables,
             digits,
             movers,
             leaders,
             images,
-            sets: Sets { frames, wheels, turned },
+            sets: Sets { all, wheels, turned },
             ..
         } = self;
-        let blocks = space.blocks;
-        images.resize((digits.len() + 1) * blocks, Lanes::ZERO);
-        space.write_images(digits, &mut images[..blocks]);
-        let (all, movers, digits) = (movers.len() as u32, &movers[..], &digits[..]);
-        let row = |p: usize, digit: Digit| &space.images[p][digit as usize * blocks..][..blocks];
-        // Where the movers of the later processes begin.
-        let later =
-            |at: u32| at + movers[at as usize].offer.actions - movers[at as usize].offer.action;
         let (everyone, apart) =
             (space.daemon == Daemon::Synchronous, space.daemon == Daemon::LocallyCentral);
-        let open =
-            |next: u32, shape| Frame { next, end: if everyone { later(next) } else { all }, shape };
-        let taken = |frame: &Frame| movers[frame.next as usize - 1];
-        frames.clear();
-        frames.extend((all > 0).then(|| open(0, SURE)));
-        while let Some(frame) = frames.last_mut() {
-            if frame.next == frame.end {
-                frames.pop();
-                continue;
+        let (mut parents, mut count, movers) = (0..0, 1, &movers[..]);
+        for (at, &Mover { process, offer }) in (0..).zip(movers) {
+            if offer.action == 0 {
+                parents = if everyone { parents.end..count } else { 0..count };
             }
-            let onward = later(frame.next);
-            frame.next += 1;
-            let (mover, before, depth) = (taken(frame), frame.shape, frames.len());
-            let p = mover.process as usize;
-            let adjacent =
-                |frame| space.model.network.port(p, taken(frame).process as usize).is_some();
-            let lacks = |twin| frames.iter().all(|frame| taken(frame).process != twin);
-            if apart && frames[..depth - 1].iter().any(adjacent)
-                || leader(leaders, mover.process).is_some_and(lacks)
-            {
-                continue;
+            let room = count + parents.len();
+            if all.len() < room || images.len() < room * blocks {
+                all.resize(room, Set { parent: 0, mover: 0, shape: SURE });
+                images.resize(room * blocks, Lanes::ZERO);
             }
-            let shape =
-                if S::WANTS_OUTCOMES { tables.product(before, mover.offer.shape) } else { SURE };
-            let (parent, own) = images[(depth - 1) * blocks..][..2 * blocks].split_at_mut(blocks);
-            let first = row(p, tables.outcomes(mover.offer)[0]);
-            let (code, least) =
-                replace(parent, row(p, digits[p]), first, |block, image| own[block] = image);
-            if !everyone || onward == all {
-                sink.choice(frames.iter().map(taken), shape);
-                sink.outcome(code, least);
-                if shape != SURE {
-                    wheels.clear();
-                    for mover in frames.iter().map(taken) {
-                        if mover.offer.len > 1 {
-                            wheels.push((mover, 0));
-                        }
-                    }
-                    turn(space, tables, own, wheels, turned, sink);
+            let (all, images) = (&mut all[..room], &mut images[..room * blocks]);
+            if at == 0 {
+                space.write_images(digits, &mut images[..blocks]);
+            }
+            let (p, twin) = (process as usize, leader(leaders, process));
+            let row = |digit: Digit| &space.images[p][digit as usize * blocks..][..blocks];
+            let (old, new) = (row(digits[p]), row(tables.outcomes(offer)[0]));
+            let is_choice = !everyone || process == movers[movers.len() - 1].process;
+            for parent in parents.clone() {
+                let adjacent =
+                    |other: Mover| space.model.network.port(p, other.process as usize).is_some();
+                let lacks = |twin| members(all, movers, parent).all(|other| other.process != twin);
+                if apart && members(all, movers, parent).any(adjacent) || twin.is_some_and(lacks) {
+                    continue;
                 }
-            }
-            if onward < all {
-                frames.push(open(onward, shape));
+                let shape = if S::WANTS_OUTCOMES {
+                    tables.product(all[parent].shape, offer.shape)
+                } else {
+                    SURE
+                };
+                all[count] = Set { parent: parent as u32, mover: at, shape };
+                let (before, own) = images[..(count + 1) * blocks].split_at_mut(count * blocks);
+                let (code, least) =
+                    replace(&before[parent * blocks..], old, new, |block, image| {
+                        own[block] = image
+                    });
+                if is_choice {
+                    sink.choice(members(all, movers, count), shape);
+                    sink.outcome(code, least);
+                    if shape != SURE {
+                        wheels.clear();
+                        for mover in members(all, movers, count) {
+                            if mover.offer.len > 1 {
+                                wheels.push((mover, 0));
+                            }
+                        }
+                        wheels.reverse();
+                        turn(space, tables, own, wheels, turned, sink);
+                    }
+                }
+                count += 1;
             }
         }
     }
@@ -150,15 +156,28 @@ impl<C: Code> Stepper<'_, C> {
         if self.movers.iter().map(|mover| mover.offer.len.ilog2() + 2).sum::<u32>() < 24 {
             return Ok(());
         }
-        let ((choices, outcomes), bytes) = (self.fanout(space), S::BYTES);
+        let (choices, outcomes) = self.fanout(space);
+        let own = choices * (size_of::<Set>() + space.blocks * size_of::<Lanes<C>>()) as f64;
         match if S::WANTS_OUTCOMES { outcomes } else { choices } {
             transitions if transitions > MAX_TRANSITIONS => Err(Limit::TooLarge(format!(
                 "a single configuration has {transitions:.1e} successors"
             ))),
-            transitions if transitions as usize * bytes < 1 << 20 => Ok(()),
-            transitions => space.budget.reserve(transitions as usize * bytes),
+            transitions => match (own + transitions * S::BYTES as f64) as usize {
+                ..0x10_0000 => Ok(()),
+                bytes => space.budget.reserve(bytes),
+            },
         }
     }
+}
+
+/// From the last process to the first.
+#[inline(always)]
+fn members(all: &[Set], movers: &[Mover], mut set: usize) -> impl Iterator<Item = Mover> + Clone {
+    std::iter::from_fn(move || {
+        let Set { parent, mover, .. } = *all.get(set).filter(|_| set != 0)?;
+        set = parent as usize;
+        Some(movers[mover as usize])
+    })
 }
 
 /// Sends the outcomes after the first, as an odometer shows them.

@@ -108,12 +108,9 @@ impl<'m, C: Code> Space<'m, C> {
             };
             prefixes = self.with_stepper(longer)?;
         }
-        let last = |(p, &size): (usize, &Digit)| {
-            let digit =
-                prefixes.last().and_then(|prefix| prefix.get(p)).copied().unwrap_or(size - 1);
-            self.row(p, digit)[0].0[0].into()
-        };
-        let bound = self.model.sizes.iter().enumerate().map(last).sum::<u128>() + 1;
+        let mut last = prefixes.last().cloned().unwrap_or_default();
+        last.extend(self.model.sizes[last.len()..].iter().map(|size| size - 1));
+        let bound = self.encode(&last).into() + 1;
         Ok(Partition { plan, prefixes, bound })
     }
 

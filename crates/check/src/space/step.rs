@@ -33,7 +33,7 @@ impl Mover {
     }
 }
 
-/// Receives each choice, and after it, its outcomes in the order of the shape.
+/// Receives each choice, with its last mover first, and after it, its outcomes in the order of the shape.
 pub(crate) trait Sink<C> {
     /// The most that it keeps for one outcome.
     const BYTES: usize;
@@ -61,7 +61,7 @@ pub(crate) struct Stepper<'a, C> {
     enabled: usize,
     /// By process, the equal twin that a choice must have for it to have this one. Empty if none are merged.
     pub(super) leaders: Vec<Option<u32>>,
-    /// Of the state, and for each frame of a set, when every mover so far takes its first outcome.
+    /// Of the state, and after each set when every mover takes its first outcome.
     pub(super) images: Vec<Lanes<C>>,
     pub(super) sets: Sets<C>,
     pub(super) unlocated: Unlocated<C>,
@@ -90,6 +90,7 @@ impl<'a, C: Code> Stepper<'a, C> {
     #[inline(always)]
     pub fn load(&mut self, space: &Space<C>, code: C) {
         self.memory = space.decode(code, &mut self.digits);
+        self.leaders.clear();
     }
 
     /// Whether a step from the loaded state starts a round.
@@ -102,7 +103,7 @@ impl<'a, C: Code> Stepper<'a, C> {
     #[inline(always)]
     pub fn gather(&mut self) -> Result<(), Error> {
         self.movers.clear();
-        self.enabled = self.tables.menus(&self.digits, &mut self.menus)?;
+        self.enabled = self.tables.menus(&self.digits, &self.leaders, &mut self.menus)?;
         for &(process, menu) in &self.menus[..self.enabled] {
             for &offer in self.tables.offers(menu) {
                 self.movers.push(Mover { process, offer });
@@ -119,7 +120,6 @@ impl<'a, C: Code> Stepper<'a, C> {
     /// Lets one of equal twins stand for the others, if it is `wanted` and changes no probability.
     #[inline(always)]
     pub fn merge_twins(&mut self, space: &Space<C>, wanted: bool) {
-        self.leaders.clear();
         if wanted && !space.twins.is_empty() && !space.daemon.is_random() {
             let pending = space.memory.map_or(0, |memory| memory.pending(self.memory));
             let key = |p: usize| (self.digits[p], pending >> p & 1);
@@ -149,7 +149,10 @@ impl<'a, C: Code> Stepper<'a, C> {
         if !space.daemon.is_central() {
             self.gather()?;
             self.make_room::<S>(space)?;
-            self.expand_sets(space, sink);
+            match space.blocks {
+                1 => self.expand_sets(space, 1, sink),
+                blocks => self.expand_sets(space, blocks, sink),
+            }
             return Ok(());
         }
         // With the width a constant, the images stay in registers.
@@ -169,7 +172,7 @@ impl<'a, C: Code> Stepper<'a, C> {
     ) -> Result<(), Error> {
         self.images.resize(blocks, Lanes::ZERO);
         space.write_images(&self.digits, &mut self.images[..blocks]);
-        self.enabled = self.tables.menus(&self.digits, &mut self.menus)?;
+        self.enabled = self.tables.menus(&self.digits, &self.leaders, &mut self.menus)?;
         let (tables, digits, images, leaders) =
             (&self.tables, &self.digits[..], &self.images[..blocks], &self.leaders[..]);
         let all_rows = &space.images[..digits.len()];

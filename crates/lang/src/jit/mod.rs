@@ -40,7 +40,7 @@ use crate::Instance;
 const FAULT: i64 = i64::MIN;
 
 /// Interpreting this many calls takes about as long as compiling.
-const WARM_UP: usize = 3000;
+const WARM_UP: usize = 2000;
 
 /// The states, a process or a second array, the generator or the caller, and where to put a result.
 type Entry = unsafe extern "C" fn(*const u8, usize, *mut (), *mut u8) -> i64;
