@@ -34,14 +34,15 @@ STANDARD = [
     Case("dijkstra --graph ring:7 -p k=8", "dd", "plain", models.dijkstra(7, 8, True)),
 ]
 
-LOTTERY = "bench/algorithms/lottery.stab"
+LOTTERY, RUMOR = "bench/algorithms/lottery.stab", "bench/algorithms/rumor.stab"
 
-#: None of these networks has an automorphism.
+#: None of the random networks has an automorphism.
 ASYMMETRIC = [
-    Case(f"{LOTTERY} --graph erdos-renyi:13,0.35", "dd-sparse", "sound"),
-    Case("distances --graph erdos-renyi:10,0.3", "dd", "plain"),
-    Case(f"{LOTTERY} --graph erdos-renyi:13,0.35 --daemon synchronous", "dd-sparse", "sound"),
-    Case("token-mutex --graph ring:4 -p k=1", "dd-sparse", "sound"),
+    Case(f"{LOTTERY} --graph erdos-renyi:13,0.35", "hybrid", "sound"),
+    Case("distances --graph erdos-renyi:9,0.35", "dd", "plain"),
+    Case(f"{RUMOR} --graph erdos-renyi:15,0.25,seed=1", "hybrid", "sound"),
+    Case(f"{LOTTERY} --graph erdos-renyi:13,0.35 --daemon synchronous", "hybrid", "sound"),
+    Case("token-mutex --graph ring:4 -p k=1", "hybrid", "sound"),
 ]
 
 EXACT = [
@@ -61,6 +62,9 @@ REACH = [
 
 TINY = ["herman --graph ring:5", "dining --graph ring:3", "matching --graph path:4"]
 
+#: The seconds after which Storm is stopped.
+PATIENCE = 120
+
 #: Storm's own bound is a relative 1e-6.
 AGREEMENT = 2e-6
 
@@ -72,7 +76,8 @@ def storm(case: Case) -> Run:
             case.model.write(path)
         else:
             measure([RESTAB, "export", *shlex.split(case.arguments), "--out", path])
-        return measure([storm_python(), BENCH / "storm_peer.py", path, case.engine, case.mode])
+        command: list[str | Path] = [storm_python(), BENCH / "storm_peer.py", path]
+        return measure([*command, case.engine, case.mode], limit=PATIENCE)
 
 
 def confirm(arguments: str, ours: str, theirs: str) -> float:
@@ -96,14 +101,16 @@ def race(cases: list[Case]) -> list[float]:
     for case in cases:
         theirs = storm(case)
         ours = measure([RESTAB, "check", *case.arguments.split(), "--json"], repeats=5)
-        value = confirm(case.arguments, ours.output, theirs.output)
+        if theirs.output:
+            confirm(case.arguments, ours.output, theirs.output)
+        value, over = json.loads(ours.output)["worst"]["upper"], "" if theirs.output else "over "
         ratios.append(theirs.seconds / ours.seconds)
         row(
             f"`{case.arguments.removeprefix('bench/algorithms/')}`",
             f"{value:.6g}",
-            f"{theirs.seconds:.1f} s, {theirs.megabytes:.0f} MB",
+            f"{over}{theirs.seconds:.1f} s, {theirs.megabytes:.0f} MB",
             f"{ours.seconds:.3f} s, {ours.megabytes:.0f} MB",
-            f"{ratios[-1]:.0f}",
+            f"{over}{ratios[-1]:.0f}",
             f"{theirs.megabytes / ours.megabytes:.0f}",
         )
     return ratios

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -43,18 +44,26 @@ def storm_python() -> Path:
     return python_with("stormpy==2.0.0")
 
 
-def measure(command: Sequence[str | Path], repeats: int = 1) -> Run:
-    """Run a command that must succeed, and return the run with the median wall time."""
+def measure(command: Sequence[str | Path], repeats: int = 1, limit: int = 0) -> Run:
+    """Run a command that must succeed, and return the run with the median wall time.
+
+    A run that is stopped at the `limit`, in seconds, has no output.
+    """
+    alarm = (lambda: signal.alarm(limit)) if limit else None
     runs = []
     for _ in range(repeats):
         start = time.perf_counter()
-        with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(
+            command, cwd=ROOT, stdout=subprocess.PIPE, text=True, preexec_fn=alarm
+        ) as process:
             assert process.stdout is not None
             output = process.stdout.read()
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode = os.waitstatus_to_exitcode(status)
         seconds = time.perf_counter() - start
-        if process.returncode != 0:
+        if limit and process.returncode == -signal.SIGALRM:
+            output = ""
+        elif process.returncode != 0:
             sys.exit(f"exit {process.returncode} from {' '.join(map(str, command))}")
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         runs.append(Run(output, seconds, peak / 1e6))

@@ -23,7 +23,7 @@ TINY = [
 ]
 
 LARGE = [
-    *(f"check {case[0]}" for case in checking.CASES),
+    *(f"check {case.arguments}" for case in checking.STANDARD),
     *(f"simulate {arguments} --runs {runs} --seed 1" for arguments, _, runs in simulating.CASES),
     f"symmetry {anonymous.LARGE[0]}",
 ]

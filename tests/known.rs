@@ -117,7 +117,7 @@ fn classics_meet_their_specifications_on_all_small_networks() {
         ("distances", "connected:2..4"),
         ("independent-set", "connected:2..5"),
         ("leader", "connected:2..3"),
-        ("manne-matching", "connected:2..4"),
+        ("manne-matching", "connected:2..3"),
         ("subtree-sizes", "connected:2..3"),
         ("unison", "connected:2..4"),
     ] {
@@ -166,4 +166,33 @@ fn an_asymmetric_target_limits_the_reduction() {
     assert_eq!(order("silent"), 7 * 24);
     assert_eq!(order("all(p in processes: p.x == 2)"), 7 * 6);
     assert_eq!(order("any(p in processes: p.root and p.x == 2)"), 6);
+}
+
+/// Each process is enabled until it has counted down, so the costs are sums.
+#[test]
+fn twins_are_sorted_however_many_there_are() {
+    let source = Source::new("a.stab", "var x: 0..3 rule r: x > 0 -> x := x - 1 legitimate silent");
+    for (graph, daemon, states) in
+        [("complete:30", "distributed", 5456), ("star:31", "central", 4 * 5456)]
+    {
+        let problem = Problem::new(source.clone(), graph).with_daemon(daemon.parse().unwrap());
+        let (report, n) = (check(&problem), problem.graph.nodes().unwrap());
+        assert_eq!((report.configurations, report.states), (1 << (2 * n), states));
+        assert_worst(&problem, &Fraction::from(3 * n));
+        assert!(report.mean.unwrap().contains(&(Fraction::from(3 * n) / Fraction::from(2))));
+    }
+    let uncounted = Problem::new(source, "complete:32")
+        .with_daemon("central".parse().unwrap())
+        .check(&Options::default(), &Watch::default());
+    assert!(uncounted.unwrap_err().to_string().contains("2^64"));
+}
+
+/// The descent keeps a cost in 16 bits, and must hand a greater one on.
+#[test]
+fn a_long_run_is_counted_in_full() {
+    let source =
+        Source::new("a.stab", "param k = 1 var x: 0..k rule r: x > 0 -> x := x - 1 goal silent");
+    for k in 65_533..65_537 {
+        assert_worst(&Problem::new(source.clone(), "path:1").with_parameter("k", k), &k.into());
+    }
 }

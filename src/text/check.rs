@@ -55,6 +55,7 @@ pub(crate) fn verdicts(Answer { setting, result: report }: &Answer<Report>) -> [
     );
     let reduction = match report.symmetries {
         1 => String::new(),
+        usize::MAX => ", up to more symmetries than a word can count".to_owned(),
         order => format!(", up to {order} symmetries"),
     };
     row("explored", counted(report.states as u64, "configuration") + &reduction);

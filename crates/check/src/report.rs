@@ -67,7 +67,7 @@ pub struct Report {
     pub witness: Option<Witness>,
     /// The reachable configurations, with what the daemon or a round remembers, up to symmetry.
     pub states: usize,
-    /// The order of the group that was factored out.
+    /// The order of the group that was factored out. The greatest `usize` stands for any beyond it.
     pub symmetries: usize,
 }
 

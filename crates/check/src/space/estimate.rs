@@ -49,6 +49,7 @@ impl<C: Code> Space<'_, C> {
                     _ = branch.admits(p, open[random.index(open.len())]);
                 }
                 let code = self.encode(&branch.digits);
+                let code = if self.twins.is_empty() { code } else { self.locate(code) };
                 stepper.load(self, code);
                 sum.configurations += weight;
                 let mut reached =

@@ -106,7 +106,7 @@ impl Group {
 
     /// Saturates.
     pub fn order(&self) -> usize {
-        (self.listed.len() as f64 * self.twins.order()) as usize
+        self.listed.len().saturating_mul(self.twins.order())
     }
 }
 
@@ -120,7 +120,7 @@ pub(crate) fn group(
 ) -> Result<Group, Error> {
     let identity = Symmetry::identity(model);
     let twins = Some(Twins::new(model))
-        .filter(|twins| sorting.given(twins.order() > MAX_ORDER as f64))
+        .filter(|twins| sorting.given(twins.order() > MAX_ORDER))
         .unwrap_or(Twins::NONE);
     let automorphisms = |landmarks| -> Vec<_> {
         let same_domains = |image: &Vec<u32>| {

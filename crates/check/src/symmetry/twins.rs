@@ -46,9 +46,9 @@ impl Twins {
         self.classes.is_empty()
     }
 
-    /// The number of their permutations.
-    pub fn order(&self) -> f64 {
-        self.classes.iter().flat_map(|class| 1..=class.len()).map(|factor| factor as f64).product()
+    /// The number of their permutations. Saturates.
+    pub fn order(&self) -> usize {
+        self.classes.iter().flat_map(|class| 1..=class.len()).fold(1, usize::saturating_mul)
     }
 
     /// All configurations, over those that are sorted.
