@@ -24,12 +24,13 @@ def symmetry() -> None:
         ours = measure([RESTAB, "symmetry", graph], repeats=3)
         row(f"`{graph}`", f"{ours.seconds:.2f} s", f"{ours.megabytes:.0f} MB")
     generated = measure([GENERATOR, "9"], repeats=5)
-    ours = measure([RESTAB, "symmetry", "connected:9", "--json", "--threads", "1"], repeats=5)
-    if len(ours.output.splitlines()) != int(generated.output):
-        sys.exit(f"{generated.output} graphs were generated, and restab has another number")
     header("Connected graphs on 9 nodes", "Generating", "Generating and both sigmas", "Ratio")
-    times = [f"{each.seconds:.2f} s" for each in (generated, ours)]
-    row(f"{int(generated.output):,}", *times, f"{ours.seconds / generated.seconds:.1f}")
+    for title, flags in (("All cores", []), ("One thread", ["--threads", "1"])):
+        ours = measure([RESTAB, "symmetry", "connected:9", "--json", *flags], repeats=5)
+        if len(ours.output.splitlines()) != int(generated.output):
+            sys.exit(f"{generated.output} graphs were generated, and restab has another number")
+        times = [f"{each.seconds:.2f} s" for each in (generated, ours)]
+        row(title, *times, f"{ours.seconds / generated.seconds:.1f}")
 
 
 def universal() -> None:

@@ -159,7 +159,7 @@ def survey() -> None:
     seconds = 0.0
     for line in listed.splitlines():
         case = Case(
-            shlex.join(["matching", "--graph", json.loads(line)["graph"]]), "sparse", "plain"
+            shlex.join(["matching", "--graph", json.loads(line)["graph"]]), "dd-sparse", "plain"
         )
         theirs = storm(case)
         ours = measure([RESTAB, "check", *shlex.split(case.arguments), "--json"])
