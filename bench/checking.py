@@ -133,7 +133,7 @@ def reach() -> None:
     build()
     header("`restab check`", "Initial configurations", "Worst steps", "Time", "Memory")
     for arguments in REACH:
-        limits = ["--timeout", "120s", "--memory", "12GB"]
+        limits = ["--memory", "12GB"]
         ours = measure([RESTAB, "check", *arguments.split(), *limits, "--json"])
         result = json.loads(ours.output)
         ends = sorted({f"{result['worst'][end]:.9g}" for end in ("lower", "upper")})

@@ -20,11 +20,17 @@ impl<'a> Budget<'a> {
         *self.limit.get_or_init(default_memory)
     }
 
+    /// Finding the default limit takes as long as a small check, and it is never this low.
+    pub fn holds(&self, bytes: u64) -> bool {
+        const LEAST_DEFAULT: u64 = 32 << 20;
+        bytes <= self.limit.get().copied().unwrap_or(LEAST_DEFAULT) || bytes <= self.limit()
+    }
+
     /// Fails unless so many more bytes fit.
     pub fn reserve(&self, bytes: usize) -> Result<(), Limit> {
         const NEGLIGIBLE: usize = 1 << 16;
         self.watch.check()?;
-        if bytes < NEGLIGIBLE || resident().saturating_add(bytes as u64) <= self.limit() {
+        if bytes < NEGLIGIBLE || self.holds(resident().saturating_add(bytes as u64)) {
             return Ok(());
         }
         Err(Limit::TooLarge(format!("the memory limit of {} is reached", ByteSize(self.limit()))))

@@ -51,7 +51,7 @@ impl<'a, 'm, C: Code> Plan<'a, 'm, C> {
     }
 
     fn fits(&self, bytes: f64) -> bool {
-        bytes < 1e5 || bytes < self.space.budget.limit() as f64
+        bytes < 1e5 || self.space.budget.holds(bytes as u64)
     }
 
     /// Whether more is asked of the transitions before the target than convergence and its worst cost.

@@ -6,7 +6,8 @@ use restab::{Graph, graph::Family};
 use super::{Case, Generator};
 
 /// The variables besides `x`, rules that use them, and a condition on a process.
-const PARTS: [(&str, &str); 9] = [
+const PARTS: [(&str, &str); 10] = [
+("rule r(q in neighbors): x == 0 and key(q) > 0 and not any(o in neighbors: o.x > key(o)) and q.x == 1 -> x := q.x", "p.x == 1"),
     ("rule r: best != none and best.x > x -> x := best.x", "p.x == 1"),
     ("rule r: best != none and best.x == x -> x := random 0..1", "p.best == none or p.best.x != p.x"),
     (

@@ -2,7 +2,7 @@
 
 use crate::{
     instance::Machine,
-    ir::{Expr, Kind, Link, Property},
+    ir::{Binder, Expr, Kind, Link, Property},
     layout::Values,
     value::{Arithmetic, Value},
 };
@@ -31,6 +31,24 @@ impl Expr {
             Kind::And(parts) => parts.iter().flat_map(Self::conjuncts).chain([self]).collect(),
             _ => vec![self],
         }
+    }
+
+    /// A guard as two conjunctions: one that is the same for every member and hides no fault, and the rest.
+    /// At a hub, asking the first once for each neighbor would take the square of its degree.
+    pub(crate) fn apart_from(&self, binder: &Binder) -> (Self, Self) {
+        let parts =
+            if let Kind::And(parts) = &self.kind { &parts[..] } else { std::slice::from_ref(self) };
+        let mut safe = !binder.filter.iter().chain([&binder.set]).any(Self::may_fault);
+        let (common, own) = parts.iter().cloned().partition(|part: &Self| {
+            safe &= !part.may_fault();
+            safe && !part.contains(&|kind| *kind == Kind::Local(binder.slot))
+        });
+        let all = |parts: Vec<Self>| {
+            let kind =
+                if parts.is_empty() { Kind::Value(Value::Bool(true)) } else { Kind::And(parts) };
+            Self { kind, span: self.span }
+        };
+        (all(common), all(own))
     }
 
     /// The constants that it says an expression is among.

@@ -97,12 +97,21 @@ impl<'a> Emitter<'a> {
         for (index, rule) in self.machine.program.rules.iter().enumerate() {
             match &rule.choice {
                 None => self.test(&rule.guard).map(|enabled| found(self, index, None, enabled))?,
-                Some((binder, _)) => self.visit(binder, &mut |this, member, flag| {
-                    let enabled = this.test_where(flag, &rule.guard)?;
-                    let size = member.top.bounds.abs().filter(|_| member.bottom.is_none())?;
-                    found(this, index, Some(member), enabled);
-                    (size.high <= limits::BOUND).then_some(())
-                })?,
+                Some((binder, _)) => {
+                    let (common, own) = rule.guard.apart_from(binder);
+                    let nobody = self.word(0).into();
+                    self.bind(binder.slot, nobody);
+                    let open = self.test(&common)?;
+                    self.when(open, |this| {
+                        this.visit(binder, &mut |this, member, flag| {
+                            let enabled = this.test_where(flag, &own)?;
+                            let size =
+                                member.top.bounds.abs().filter(|_| member.bottom.is_none())?;
+                            found(this, index, Some(member), enabled);
+                            (size.high <= limits::BOUND).then_some(())
+                        })
+                    })?;
+                }
             }
         }
         Some(())
