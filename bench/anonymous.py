@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from pathlib import Path
 
 from harness import RESTAB, ROOT, build, header, measure, row
 
@@ -26,9 +27,11 @@ def symmetry() -> None:
     generated = measure([GENERATOR, "9"], repeats=5)
     header("Connected graphs on 9 nodes", "Generating", "Generating and both sigmas", "Ratio")
     for title, flags in (("All cores", []), ("One thread", ["--threads", "1"])):
-        ours = measure([RESTAB, "symmetry", "connected:9", "--json", *flags], repeats=5)
-        if len(ours.output.splitlines()) != int(generated.output):
+        command: list[str | Path] = [RESTAB, "symmetry", "connected:9", "--json", *flags]
+        if len(measure(command).output.splitlines()) != int(generated.output):
             sys.exit(f"{generated.output} graphs were generated, and restab has another number")
+        # Reading 76 MB from a pipe would take a core of its own.
+        ours = measure(["sh", "-c", '"$@" >/dev/null', "sh", *command], repeats=5)
         times = [f"{each.seconds:.2f} s" for each in (generated, ours)]
         row(title, *times, f"{ours.seconds / generated.seconds:.1f}")
 
