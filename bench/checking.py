@@ -82,6 +82,8 @@ def storm(case: Case) -> Run:
 
 def confirm(arguments: str, ours: str, theirs: str) -> float:
     """Stop unless the two outputs have the same value, and return it."""
+    if not theirs:
+        sys.exit(f"{arguments}: Storm gave no value in {PATIENCE} s")
     worst, value = json.loads(ours)["worst"], theirs.split()[-1]
     if worst is None:
         same = math.isinf(float(value))

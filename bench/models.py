@@ -52,21 +52,6 @@ def _model(
     return Model("\n\n".join(blocks) + "\n", f'{operator}=? [ F "legit" ]', scope)
 
 
-def herman(n: int) -> Model:
-    """Synchronous. A process equal to its left neighbor has a token and tosses a coin."""
-    modules = []
-    for i in range(n):
-        me, left = f"b{i}", f"b{(i - 1) % n}"
-        lines = [
-            f"{me} : bool;",
-            f"[tick] {me} = {left} -> 0.5 : ({me}' = true) + 0.5 : ({me}' = false);",
-            f"[tick] {me} != {left} -> ({me}' = {left});",
-        ]
-        modules.append(_module(f"node{i}", lines))
-    legit = _exactly_one(f"b{i} = b{(i - 1) % n}" for i in range(n))
-    return _model("dtmc", modules, legit, "true")
-
-
 def herman_serial(n: int) -> Model:
     """Herman's ring on token bits, with each round cut into n small moves.
 

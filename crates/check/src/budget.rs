@@ -20,7 +20,7 @@ impl<'a> Budget<'a> {
         *self.limit.get_or_init(default_memory)
     }
 
-    /// Finding the default limit takes as long as a small check, and it is never this low.
+    /// Finding the default limit takes as long as a small check, so a few bytes are taken to fit it.
     pub fn holds(&self, bytes: u64) -> bool {
         const LEAST_DEFAULT: u64 = 32 << 20;
         bytes <= self.limit.get().copied().unwrap_or(LEAST_DEFAULT) || bytes <= self.limit()

@@ -24,7 +24,7 @@ const UNKNOWN: u16 = 0;
 const END: u16 = 1;
 
 pub(crate) struct Descent<C> {
-    /// Ascending: the states of the target, those that are stuck, and the first to break an invariant.
+    /// Ascending: the states of the target, those that are stuck, and each task's first to break an invariant.
     pub ends: Vec<C>,
     /// The first start from which a run can go on for ever. With one, the costs mean nothing.
     pub looping: Option<C>,
@@ -73,9 +73,10 @@ pub(crate) fn descend<C: Code>(
             price: 0,
             has_coins: false,
         };
-        let part = visit(space, stepper, &mut walk, &starts, &|| {
-            needless.load(Relaxed).checked_sub(1).map(|last| task <= last)
-        })?;
+        let part = match needless.load(Relaxed) {
+            0 => None,
+            first => visit(space, stepper, &mut walk, &starts, task < first)?,
+        };
         match &part {
             Some(part) if part.looping.is_none() => {}
             Some(_) => _ = needless.fetch_min(task + 1, Relaxed),
@@ -98,14 +99,14 @@ pub(crate) fn descend<C: Code>(
     }))
 }
 
-/// `needs_costs` tells whether this task still does, and is `None` once the engine has given up.
+/// Unless it `descends`, it only looks for ends. `None` if the engine must give up.
 #[multiversion(targets("x86_64+avx512f+avx512vl+popcnt+bmi2", "x86_64+avx2+popcnt+bmi2"))]
 fn visit<C: Code>(
     space: &Space<C>,
     stepper: &mut Stepper<C>,
     walk: &mut Walk<C>,
     starts: &Starts<C>,
-    needs_costs: &dyn Fn() -> Option<bool>,
+    mut descends: bool,
 ) -> Result<Option<Descent<C>>, Error> {
     let specification = space.model.specification;
     let mut part = Descent {
@@ -115,10 +116,7 @@ fn visit<C: Code>(
         total: 0,
         states: starts.codes.len(),
     };
-    let (mut invariants, Some(mut descends)) = (&specification.invariants[..], needs_costs())
-    else {
-        return Ok(None);
-    };
+    let mut invariants = &specification.invariants[..];
     for (&code, &weight) in starts.codes.iter().zip(&starts.weights) {
         let mut entry = walk.entry(code);
         if entry == UNKNOWN && descends {

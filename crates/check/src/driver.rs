@@ -155,7 +155,7 @@ fn run_on<C: Code>(
         Group::trivial(model)
     };
     let space = Space::<C>::new(model, semantics, budget, &shapes, &group, tables)?;
-    let report = match space.given() {
+    match space.given() {
         Some(given) => analyze(
             &space,
             Starts { codes: vec![space.locate(given)], weights: vec![1] },
@@ -166,8 +166,7 @@ fn run_on<C: Code>(
             let estimate = space.estimate()?;
             from_initial(&space, &estimate, options).map_err(|error| with_size(error, &estimate))
         }
-    };
-    Ok(Report { symmetries: group.order(), ..report? })
+    }
 }
 
 fn from_initial<C: Code>(
@@ -349,6 +348,6 @@ fn analyze<C: Code>(
             .transpose()?,
         counterexamples,
         states: findings.target.len(),
-        symmetries: space.group.len(),
+        symmetries: space.symmetries,
     })
 }

@@ -49,6 +49,8 @@ pub(crate) struct Space<'a, C> {
     pub memory: Option<Memory>,
     pub group: &'a [Symmetry],
     pub twins: &'a Twins,
+    /// The order of the group that those two make.
+    pub symmetries: usize,
     /// Their number. A code is a configuration's, plus this times what the state remembers.
     pub configurations: u128,
     /// The vectors that hold one code per symmetry. The identity is first, and pads the last.
@@ -65,7 +67,7 @@ impl<'a, C: Code> Space<'a, C> {
         Semantics { daemon, cost, memory }: Semantics,
         budget: &'a Budget<'a>,
         shapes: &'a Shapes,
-        Group { listed: group, twins }: &'a Group,
+        whole @ Group { listed: group, twins }: &'a Group,
         tables: Tables<'a>,
     ) -> Result<Self, Error> {
         let n = model.processes();
@@ -99,6 +101,7 @@ impl<'a, C: Code> Space<'a, C> {
             memory,
             group,
             twins,
+            symmetries: whole.order(),
             decoder: Decoder::new(&model.sizes),
             configurations,
             blocks,
