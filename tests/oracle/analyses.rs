@@ -239,7 +239,7 @@ fn compare(case: &Case, daemon: Daemon, cost: Cost) -> Vec<&'static str> {
             (cost, symmetry, sorting, exact);
         (options.best, options.within, options.boundedness) =
             (extras, extras.then_some(WITHIN as u64), extras);
-        (options.descent, options.factoring) = (always, always);
+        (options.descent, options.factoring, options.serializing) = (always, always, always);
         options.mean_service = expected.mean_service().is_some();
         let report = problem.check(&options, &Watch::default()).unwrap().result;
         expected.assert_matches(&report, exact);

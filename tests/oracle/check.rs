@@ -27,6 +27,8 @@ fn variants(daemon: Daemon) -> Vec<Options> {
             let mut options = Options::default();
             (options.symmetry, options.sorting, options.descent, options.factoring) =
                 (symmetry, sorting, descent, factoring);
+            options.serializing =
+                if [symmetry, descent, factoring] == [never; 3] { never } else { always };
             options
         })
     };

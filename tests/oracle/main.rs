@@ -7,6 +7,7 @@ mod check;
 mod counterexample;
 mod generate;
 mod reference;
+mod serializing;
 mod simulate;
 
 use rayon::prelude::*;

@@ -16,7 +16,7 @@ use restab_core::Fraction;
 use crate::{
     Cost, Error,
     shapes::{SURE, ShapeId},
-    space::{Code, Mover, Partition, Sink, Space, Starts, Stepper},
+    space::{Code, Mover, Partition, Sight, Sink, Space, Starts, Stepper},
 };
 
 /// An entry of the table is one more than the cost.
@@ -174,7 +174,6 @@ struct Walk<'a, C> {
 
 impl<C: Code> Sink<C> for Walk<'_, C> {
     const BYTES: usize = 2 * size_of::<C>();
-    const MERGES_TWINS: bool = true;
 
     #[inline(always)]
     fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
@@ -214,7 +213,7 @@ impl<C: Code> Walk<'_, C> {
             stepper.load(space, code);
             if !stepper.tables.holds(&space.model.specification.target, &stepper.digits)? {
                 self.fresh = stepper.is_fresh(space);
-                stepper.expand(space, self)?;
+                stepper.expand(space, Sight::Orbits, self)?;
             }
             if self.has_coins || self.onward.len() > 1 << 26 || depth > 1 << 20 {
                 return Ok(Walked::GaveUp);

@@ -17,7 +17,7 @@ use crate::{
     plan::{Engine, Plan, with_size},
     shapes::Shapes,
     solve::{Question, Solution},
-    space::{Code, Estimate, Index, Memory, Semantics, Space, Starts, uncountable},
+    space::{Code, Estimate, Index, Memory, Semantics, Serializing, Space, Starts, uncountable},
     symmetry::{self, Group},
     tables::Tables,
 };
@@ -68,6 +68,7 @@ pub(crate) fn run(
                 symmetry: options.symmetry,
                 sorting: options.sorting,
                 descent: options.descent,
+                serializing: options.serializing,
                 only_claims: true,
                 ..Options::default()
             };
@@ -98,13 +99,14 @@ fn run_for_cost(
     let engine_daemon = if everyone { Daemon::Synchronous } else { daemon };
     let cost = if everyone && options.cost == Cost::Rounds { Cost::Steps } else { options.cost };
     let memory = Memory::new(model.processes(), engine_daemon, cost == Cost::Rounds);
-    let semantics = Semantics { daemon: engine_daemon, cost, memory };
+    let serializing = Serializing::first(model, daemon, cost, options);
+    let semantics = Semantics { daemon: engine_daemon, cost, memory, serializing };
 
     let remembered = memory.map_or(0, Memory::bits) as u32;
-    let report = match model
-        .configurations()
-        .and_then(|all| all.checked_mul(1u128.checked_shl(remembered)?))
-    {
+    let codes =
+        model.configurations().and_then(|all| all.checked_mul(1u128.checked_shl(remembered)?));
+    // A code must also have a bit for each process.
+    let report = match codes.map(|codes| codes.max(u128::MAX >> (128 - model.processes()))) {
         Some(codes) if codes <= u32::MAX.into() => run_on::<u32>(model, semantics, options, budget),
         Some(codes) if codes <= u64::MAX.into() => run_on::<u64>(model, semantics, options, budget),
         Some(_) => run_on::<u128>(model, semantics, options, budget),
@@ -154,18 +156,26 @@ fn run_on<C: Code>(
     } else {
         Group::trivial(model)
     };
-    let space = Space::<C>::new(model, semantics, budget, &shapes, &group, tables)?;
-    match space.given() {
-        Some(given) => analyze(
-            &space,
-            Starts { codes: vec![space.locate(given)], weights: vec![1] },
-            Engine::Explicit,
-            options,
-        ),
-        None => {
-            let estimate = space.estimate()?;
-            from_initial(&space, &estimate, options).map_err(|error| with_size(error, &estimate))
-        }
+    let mut space = Space::<C>::new(model, semantics, budget, &shapes, &group, tables)?;
+    loop {
+        let report = match space.given() {
+            Some(given) => {
+                let starts = Starts { codes: vec![space.locate(given)], weights: vec![1] };
+                analyze(&space, starts, Engine::Explicit, options)?
+            }
+            None => {
+                let estimate = space.estimate()?;
+                from_initial(&space, &estimate, options)
+                    .map_err(|error| with_size(error, &estimate))?
+            }
+        };
+        space.serializing = match report {
+            None => Serializing::away_from_border(options),
+            Some(report) if space.serializing.may_lengthen(&report.counterexamples) => {
+                Serializing::Nowhere
+            }
+            Some(report) => return Ok(report),
+        };
     }
 }
 
@@ -173,7 +183,7 @@ fn from_initial<C: Code>(
     space: &Space<C>,
     estimate: &Estimate,
     options: &Options,
-) -> Result<Report, Error> {
+) -> Result<Option<Report>, Error> {
     let plan = Plan::new(space, estimate, options)?;
     let partition = space.partition(estimate)?;
     if plan.descends(&partition)
@@ -190,7 +200,7 @@ fn conclude<C: Code>(
     space: &Space<C>,
     mut descent: Descent<C>,
     options: &Options,
-) -> Result<Report, Error> {
+) -> Result<Option<Report>, Error> {
     let (model, (cost, start)) = (space.model, descent.worst);
     let claims = model.specification.claims.iter().filter(|claim| claim.cost == options.cost);
     let shows_run =
@@ -200,7 +210,9 @@ fn conclude<C: Code>(
     codes.sort();
     codes.dedup();
     let starts = Starts { weights: vec![1; codes.len()], codes };
-    let mut report = analyze(space, starts, Engine::Explicit, options)?;
+    let Some(mut report) = analyze(space, starts, Engine::Explicit, options)? else {
+        return Ok(None);
+    };
     report.warnings.retain(|warning| *warning != Warning::FullTarget || cost == 0);
     if report.converges {
         let figure = |value| Interval {
@@ -213,21 +225,22 @@ fn conclude<C: Code>(
         report.claims =
             claims.map(|claim| ClaimVerdict::new(claim, report.worst.clone())).collect();
     }
-    Ok(Report {
+    Ok(Some(Report {
         configurations: space.configurations.try_into().map_err(|_| uncountable())?,
         from_anywhere: true,
         self_stabilizing: report.converges && report.closure == Some(true),
         states: descent.states,
         ..report
-    })
+    }))
 }
 
+/// `None` if it finds that sets were left out which are needed.
 fn analyze<C: Code>(
     space: &Space<C>,
     starts: Starts<C>,
     engine: Engine,
     options: &Options,
-) -> Result<Report, Error> {
+) -> Result<Option<Report>, Error> {
     let (model, budget, specification) = (space.model, space.budget, space.model.specification);
     let configurations = starts.configurations()?;
     if configurations == 0 {
@@ -246,6 +259,9 @@ fn analyze<C: Code>(
     let mut findings =
         factored.map_or_else(|| explicit::analyze(space, &mut index, question), Ok)?;
     let mut counterexamples = std::mem::take(&mut findings.counterexamples);
+    if space.serializing.is_refuted_by(&counterexamples) {
+        return Ok(None);
+    }
     let lifter =
         Lifter { space, index: &index, arena: findings.stored.as_ref().map(|stored| &stored.0) };
     let start = |solution: &Solution| model.show_all(&space.digits(lifter.start(solution.start)));
@@ -301,7 +317,7 @@ fn analyze<C: Code>(
         findings.worst.as_ref(),
         model.sizes.iter().copied().max().filter(|_| !model.is_truncated),
     );
-    Ok(Report {
+    Ok(Some(Report {
         daemon: space.daemon,
         target: specification.kind,
         configurations,
@@ -349,5 +365,5 @@ fn analyze<C: Code>(
         counterexamples,
         states: findings.target.len(),
         symmetries: space.symmetries,
-    })
+    }))
 }

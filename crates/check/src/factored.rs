@@ -22,7 +22,7 @@ use crate::{
         krylov,
         real::{Precision, Real},
     },
-    space::{Code, Index, Locator, Mover, Sink, Space, StateId},
+    space::{Code, Index, Locator, Mover, Sight, Sink, Space, StateId},
 };
 
 /// The outcomes of one process in one choice, with their probabilities.
@@ -181,7 +181,7 @@ struct Speller {
 
 impl<C> Sink<C> for Speller {
     const BYTES: usize = 256;
-    const MERGES_TWINS: bool = true;
+
     const WANTS_OUTCOMES: bool = false;
 
     fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, _: ShapeId) {
@@ -246,7 +246,7 @@ fn build<C: Code>(
                         .get_or_insert_with(|| letter(offer.shape, stepper.tables.outcomes(offer)));
                 }
                 speller.idle.clone_from(&stepper.digits);
-                stepper.expand(space, &mut speller)?;
+                stepper.expand(space, Sight::Orbits, &mut speller)?;
             }
             offsets.push(speller.words.len() / n);
         }

@@ -22,6 +22,8 @@ pub struct Options {
     pub symmetry: Use,
     /// Sort processes that can change places freely, rather than list their permutations.
     pub sorting: Use,
+    /// Leave out the sets of processes that could as well move one part after another.
+    pub serializing: Use,
     /// Apply a step with many coins one process at a time. It needs every configuration to be initial.
     pub factoring: Use,
     /// Store no transitions of an algorithm without coins. It needs the same.

@@ -112,6 +112,33 @@ impl<'a> Tables<'a> {
         }
     }
 
+    #[inline(always)]
+    pub fn keeps_menus(&self, p: usize) -> bool {
+        self.rules.has(p)
+    }
+
+    /// Whether some outcome of the menu of `p` changes what is `seen`, or that is `None`.
+    #[inline(always)]
+    pub fn may_change<T: PartialEq>(
+        &mut self,
+        p: usize,
+        menu: Menu,
+        digits: &mut [Digit],
+        seen: impl Fn(&mut Self, &[Digit]) -> Option<T>,
+    ) -> bool {
+        let (own, before) = (digits[p], seen(self, digits));
+        let mut changes = before.is_none();
+        for action in 0..self.offers(menu).len() {
+            let Offer { start, len, .. } = self.offers(menu)[action];
+            for outcome in start..start + len {
+                digits[p] = self.outcomes[outcome as usize];
+                changes = changes || seen(self, digits) != before;
+            }
+        }
+        digits[p] = own;
+        changes
+    }
+
     /// Puts the enabled processes first in `into`, with their menus, and counts them.
     /// One that has a leader may be given that twin's menu.
     #[inline(always)]

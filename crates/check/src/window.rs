@@ -101,6 +101,12 @@ impl Table {
         self.windows.len()
     }
 
+    /// Whether the entries of a process are kept.
+    #[inline(always)]
+    pub fn has(&self, p: usize) -> bool {
+        self.windows[p].1 != 0
+    }
+
     #[inline(always)]
     pub fn get(&self, p: usize, digits: &[Digit]) -> u32 {
         let (window, first) = &self.windows[p];

@@ -53,7 +53,7 @@ impl<C: Code> Lifter<'_, '_, C> {
             return Ok(Vec::new());
         }
         let word = space.decode(code, &mut vec![0; space.model.processes()]);
-        let choices = self.choices(code)?;
+        let choices = self.choices(code, &|_| true)?;
         let priced = choices.steps().map(|(choice, to)| {
             let price = match space.cost {
                 Cost::Steps => 1,

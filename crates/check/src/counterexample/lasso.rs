@@ -60,8 +60,7 @@ impl<C: Code> Lifter<'_, '_, C> {
 
     /// An unfair daemon takes no chances where it need not.
     fn staying(&self, code: C, inside: Inside<C>) -> Result<Choices<C>, Error> {
-        let mut choices = self.choices(code)?;
-        choices.all.retain(inside);
+        let mut choices = self.choices(code, inside)?;
         if !self.space.daemon.is_fair() && choices.all[0].outcomes.len() == 1 {
             choices.all.retain(|choice| choice.outcomes.len() == 1);
         }
@@ -99,6 +98,7 @@ impl<C: Code> Lifter<'_, '_, C> {
                 self.space.budget.reserve(256 * checked)?;
             }
             let choices = self.staying(code, inside)?;
+            effort = effort.saturating_sub(choices.effort);
             for step in choices.steps().map(|(choice, to)| choices.step(choice, to)) {
                 if wanted(&step) {
                     let earlier = |(from, _): &(C, Step<C>)| parents[from].clone();
@@ -108,7 +108,7 @@ impl<C: Code> Lifter<'_, '_, C> {
                     steps.reverse();
                     return Ok(Some(steps));
                 }
-                effort = effort.saturating_sub(1);
+
                 parents.entry(step.to.0).or_insert_with(|| {
                     queue.push_back(step.to.0);
                     Some((code, step))
@@ -135,8 +135,9 @@ impl<C: Code> Lifter<'_, '_, C> {
                 return Ok(None);
             }
             let taken = run.steps.get(loop_start + decisions.len());
-            let choice = (self.staying(code, inside)?.all.into_iter())
-                .inspect(|choice| effort += choice.outcomes.len())
+            let choices = self.staying(code, inside)?;
+            effort += choices.effort;
+            let choice = (choices.all.into_iter())
                 .filter(|choice| taken.is_none_or(|taken| taken.movers == choice.movers))
                 .min_by_key(|choice| {
                     choice.outcomes.iter().filter(|to| !known.contains(&to.0)).count()

@@ -10,7 +10,7 @@ use crate::{
     Error,
     explicit::{arena::Arena, graph},
     shapes::ShapeId,
-    space::{Code, Index, Mask, Mover, Sink, Space, StateId},
+    space::{Code, Index, Mask, Mover, Sight, Sink, Space, StateId},
 };
 
 type Set<'a> = &'a dyn Fn(StateId) -> bool;
@@ -44,9 +44,12 @@ impl<C: Code> Sink<C> for Collector<'_, C> {
     const BYTES: usize = 400;
 
     fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
-        let ascending = Vec::from_iter(movers).into_iter().rev();
-        let (movers, marks) =
-            ascending.map(|mover| ((mover.process, mover.offer.action), mover.offer.marks)).unzip();
+        let mut ascending = Vec::from_iter(movers);
+        ascending.sort_unstable_by_key(|mover| mover.process);
+        let (movers, marks) = ascending
+            .iter()
+            .map(|mover| ((mover.process, mover.offer.action), mover.offer.marks))
+            .unzip();
         self.choices.push(Choice { movers, marks, shape, outcomes: Vec::new() });
     }
 
@@ -86,6 +89,8 @@ impl<C: Code> Run<C> {
 struct Choices<C> {
     all: Vec<Choice<C>>,
     enabled: Mask,
+    /// The work of listing them and of going through their outcomes.
+    effort: usize,
 }
 
 impl<C: Code> Choices<C> {
@@ -203,15 +208,28 @@ impl<C: Code> Lifter<'_, '_, C> {
         self.shown(failure(process, loop_start, trap), &run)
     }
 
-    fn choices(&self, code: C) -> Result<Choices<C>, Error> {
+    /// Those that are `wanted`. The engines chose their sets in the least member of the orbit, where other
+    /// ones may have been left out, so all sets are tried if none of the fewer is wanted.
+    fn choices(&self, code: C, wanted: &dyn Fn(&Choice<C>) -> bool) -> Result<Choices<C>, Error> {
         self.space.budget.watch.check()?;
         let mut collector = Collector { index: self.index, choices: Vec::new() };
+        let outcomes =
+            |all: &[Choice<C>]| all.iter().map(|choice| choice.outcomes.len()).sum::<usize>();
+        let mut listed = 0;
         let enabled = self.space.with_stepper(|stepper| {
-            stepper.load(self.space, code);
-            stepper.expand(self.space, &mut collector).map(|()| stepper.enabled())
+            for sight in [Sight::Processes, Sight::Everything] {
+                if collector.choices.is_empty() {
+                    stepper.load(self.space, code);
+                    stepper.expand(self.space, sight, &mut collector)?;
+                    listed += outcomes(&collector.choices);
+                    collector.choices.retain(wanted);
+                }
+            }
+            Ok::<_, Error>(stepper.enabled().into())
         })?;
         collector.choices.sort_by_key(|choice| (choice.outcomes.len(), choice.movers.len()));
-        Ok(Choices { all: collector.choices, enabled })
+        let effort = listed / 16 + outcomes(&collector.choices);
+        Ok(Choices { all: collector.choices, enabled, effort })
     }
 
     /// The real state in which a run from this start begins.
@@ -242,7 +260,8 @@ impl<C: Code> Lifter<'_, '_, C> {
         run: &mut Run<C>,
         wanted: impl Fn(&Choice<C>, StateId) -> bool,
     ) -> Result<(), Error> {
-        let choices = self.choices(run.last().0)?;
+        let leads = |choice: &Choice<C>| choice.outcomes.iter().any(|to| wanted(choice, to.1));
+        let choices = self.choices(run.last().0, &leads)?;
         let found = choices.steps().find(|(choice, to)| wanted(choice, to.1));
         let (choice, to) = found.expect("a step between orbits is a step of each member");
         run.steps.push(choices.step(choice, to));

@@ -50,7 +50,7 @@ impl<C: Code> Lifter<'_, '_, C> {
                     .budget
                     .reserve(1024 * 256 * model.processes() * model.domains[0].len())?;
             }
-            let choices = self.choices(code)?.all;
+            let choices = self.choices(code, &|_| true)?.all;
             if choices.iter().any(|choice| choice.shape as usize >= odds.len()) {
                 odds = probabilities(&self.space.shapes.list(), Precision::DOUBLE);
             }

@@ -10,7 +10,7 @@ use crate::{
     Error,
     budget::Pool,
     shapes::ShapeId,
-    space::{Code, Index, Mover, Sink, Space, StateId, Stepper},
+    space::{Code, Index, Mover, Sight, Sink, Space, StateId, Stepper},
 };
 
 /// The words that a task aims to produce, and the tasks between two merges.
@@ -36,7 +36,6 @@ struct Numbering<'a, 'm, C> {
 
 impl<C: Code> Sink<C> for Numbering<'_, '_, C> {
     const BYTES: usize = 16 + size_of::<C>();
-    const MERGES_TWINS: bool = true;
 
     #[inline(always)]
     fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
@@ -140,7 +139,7 @@ fn expand<C: Code>(
             rows.violation.get_or_insert(state as StateId);
         }
         if !target || specification.kind == Target::Legitimate {
-            stepper.expand(space, &mut Numbering { index, rows })?;
+            stepper.expand(space, Sight::Orbits, &mut Numbering { index, rows })?;
         }
         rows.target.push(target);
         rows.ends.push(rows.writer.end());

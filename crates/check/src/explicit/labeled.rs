@@ -17,7 +17,7 @@ use crate::{
     Cost, Error,
     budget::Budget,
     shapes::ShapeId,
-    space::{Code, Index, Locator, Mask, Mover, Sink, Space, StateId, members},
+    space::{Code, Index, Locator, Mask, Mover, Sight, Sink, Space, StateId, members},
 };
 
 pub(crate) struct Labeled {
@@ -139,8 +139,8 @@ impl Labeled {
                         if !target[state as usize]
                             || space.model.specification.kind == Target::Legitimate
                         {
-                            stepper.expand(space, &mut part)?;
-                            enabled = stepper.enabled();
+                            stepper.expand(space, Sight::Processes, &mut part)?;
+                            enabled = stepper.enabled().into();
                         }
                         Ok((part.writer.end(), enabled))
                     };

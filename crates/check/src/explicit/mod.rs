@@ -45,6 +45,9 @@ pub(crate) fn analyze<C: Code>(
     if (0..arena.states() as StateId).any(leaks) {
         findings.counterexamples.push(lifter.escape(&leaks, &target)?);
     }
+    if space.serializing.is_refuted_by(&findings.counterexamples) {
+        return Ok(findings);
+    }
 
     let components = Components::before_target(&arena, budget)?;
     let stuck = |state| !target(state) && arena.row(state).is_empty();

@@ -1,10 +1,30 @@
-use std::{array, fmt::Debug, hash::Hash, ops::Range};
+use std::{
+    array,
+    fmt::Debug,
+    hash::Hash,
+    ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not, Range},
+};
 
 use crate::model::Digit;
 
 /// A configuration as one number, in mixed radix with process 0 the most significant.
+///
+/// It is also wide enough to be a set of processes, which is quicker than a [`Mask`](super::Mask).
 pub(crate) trait Code:
-    Copy + Ord + Hash + Debug + Send + Sync + Into<u128> + 'static
+    Copy
+    + Default
+    + Ord
+    + Hash
+    + Debug
+    + Send
+    + Sync
+    + Into<u128>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + Not<Output = Self>
+    + BitAndAssign
+    + BitOrAssign
+    + 'static
 {
     const ZERO: Self;
     const MAX: Self;
@@ -16,6 +36,16 @@ pub(crate) trait Code:
     fn minus(self, other: Self) -> Self;
     /// Takes off the least significant digit.
     fn pop(&mut self, radix: u32) -> u32;
+    /// The set of one process.
+    fn only(p: usize) -> Self;
+    /// The least process of a set.
+    fn first(self) -> Option<usize>;
+
+    /// The set of just that one.
+    #[inline(always)]
+    fn only_first(self) -> Self {
+        self & Self::ZERO.minus(self)
+    }
 }
 
 macro_rules! code {
@@ -48,6 +78,16 @@ macro_rules! code {
                 let digit;
                 (*self, digit) = (*self / Self::from(radix), *self % Self::from(radix));
                 digit as u32
+            }
+
+            #[inline(always)]
+            fn only(p: usize) -> Self {
+                1 << p
+            }
+
+            #[inline(always)]
+            fn first(self) -> Option<usize> {
+                (self != 0).then(|| self.trailing_zeros() as usize)
             }
         }
     )*};

@@ -3,7 +3,7 @@
 use restab_core::Target;
 use restab_graph::Random;
 
-use super::{Code, Space, starts::Branch};
+use super::{Code, Sight, Space, starts::Branch};
 use crate::{Error, model::Digit};
 
 /// Sizes from random descents of the search for starts, by Knuth's method. They decide no verdict.
@@ -57,7 +57,7 @@ impl<C: Code> Space<'_, C> {
                 if weight == 0.0 || specification.kind == Target::Goal && reached() {
                     continue;
                 }
-                stepper.merge_twins(self, true);
+                stepper.narrow(self, Sight::Orbits);
                 if let Err(Error::Limit(limit)) = stepper.gather() {
                     return Err(limit);
                 }

@@ -3,13 +3,16 @@
 
 use restab_core::{Daemon, History};
 
+use super::Code;
+
 /// A set of processes.
 pub(crate) type Mask = u128;
 
-pub(crate) fn members(mut mask: Mask) -> impl Iterator<Item = usize> {
+#[inline(always)]
+pub(crate) fn members<C: Code>(mut set: C) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let p = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
-        mask &= mask - 1;
+        let p = set.first()?;
+        set &= set.minus(C::only(0));
         Some(p)
     })
 }

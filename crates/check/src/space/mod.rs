@@ -4,24 +4,29 @@
 //! of one table entry per process, so a move updates all the images with one vector addition.
 
 mod code;
+mod conflicts;
 mod estimate;
+mod fanout;
 mod index;
 mod locate;
 mod memory;
 mod relocate;
+mod serializing;
 mod sets;
 mod starts;
 mod step;
 
 use code::Decoder;
 pub(crate) use code::{Code, LANES, Lanes};
+use conflicts::Ties;
 pub(crate) use estimate::Estimate;
 pub(crate) use index::{Index, StateId};
 pub(crate) use locate::Locator;
 pub(crate) use memory::{Mask, Memory, members};
 use restab_core::Daemon;
+pub(crate) use serializing::Serializing;
 pub(crate) use starts::{Partition, Starts, uncountable};
-pub(crate) use step::{Mover, Sink, Stepper};
+pub(crate) use step::{Mover, Sight, Sink, Stepper};
 
 use crate::{
     Cost, Error,
@@ -38,6 +43,7 @@ pub(crate) struct Semantics {
     pub daemon: Daemon,
     pub cost: Cost,
     pub memory: Option<Memory>,
+    pub serializing: Serializing,
 }
 
 pub(crate) struct Space<'a, C> {
@@ -47,6 +53,7 @@ pub(crate) struct Space<'a, C> {
     pub shapes: &'a Shapes,
     pub cost: Cost,
     pub memory: Option<Memory>,
+    pub serializing: Serializing,
     pub group: &'a [Symmetry],
     pub twins: &'a Twins,
     /// The order of the group that those two make.
@@ -57,6 +64,7 @@ pub(crate) struct Space<'a, C> {
     blocks: usize,
     /// By process and digit, what it adds to each image.
     images: Vec<Vec<Lanes<C>>>,
+    ties: Vec<Ties<C>>,
     decoder: Decoder,
     steppers: Pool<Stepper<'a, C>>,
 }
@@ -64,7 +72,7 @@ pub(crate) struct Space<'a, C> {
 impl<'a, C: Code> Space<'a, C> {
     pub fn new(
         model: &'a Model<'a>,
-        Semantics { daemon, cost, memory }: Semantics,
+        Semantics { daemon, cost, memory, serializing }: Semantics,
         budget: &'a Budget<'a>,
         shapes: &'a Shapes,
         whole @ Group { listed: group, twins }: &'a Group,
@@ -99,6 +107,8 @@ impl<'a, C: Code> Space<'a, C> {
             shapes,
             cost,
             memory,
+            serializing,
+            ties: Ties::all(model, daemon),
             group,
             twins,
             symmetries: whole.order(),

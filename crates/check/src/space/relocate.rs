@@ -50,7 +50,7 @@ impl<C: Code> Stepper<'_, C> {
     ) -> Result<(), Error> {
         let mut all = std::mem::take(&mut self.unlocated);
         list_unlocated(self, space, &mut all)?;
-        let enabled = self.enabled();
+        let enabled = self.enabled().into();
         for &[(shape, first_mover, first), (_, end_mover, end)] in all.choices.array_windows() {
             let movers = all.movers[first_mover..end_mover].iter().copied();
             if self.relocate(
@@ -68,6 +68,23 @@ impl<C: Code> Stepper<'_, C> {
         }
         self.unlocated = all;
         Ok(())
+    }
+
+    /// Whether a choice that could be the first part of a larger one can enter or leave the target.
+    pub(super) fn is_at_border(&mut self, space: &Space<C>) -> Result<bool, Error> {
+        let (mut all, target) =
+            (std::mem::take(&mut self.unlocated), &space.model.specification.target);
+        list_unlocated(self, space, &mut all)?;
+        let (inside, mut crosses) = (self.tables.holds(target, &self.digits)?, false);
+        for &[(_, first_mover, first), (_, end_mover, end)] in all.choices.array_windows() {
+            let is_part = end_mover - first_mover < self.enabled;
+            for &(code, _) in &all.outcomes[first..if is_part && !crosses { end } else { first }] {
+                space.decode(code, &mut all.digits);
+                crosses |= self.tables.holds(target, &all.digits)? != inside;
+            }
+        }
+        self.unlocated = all;
+        Ok(crosses)
     }
 
     /// Gives the outcomes of a choice their memory and their orbits, if the memory allows the choice.

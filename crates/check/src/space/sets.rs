@@ -1,183 +1,139 @@
 //! The choices of a daemon that picks sets of processes.
+//!
+//! Each set is the one before it on a path with one more mover, so its images take one addition. A set has
+//! each of its candidates join in turn, and keeps the later ones out. So none is made twice, and none
+//! comes before a part of it, which keeps needless movers out of counterexamples.
 
-use restab_core::{Daemon, Limit};
+use restab_core::Daemon;
 
-use super::{
-    Code, Lanes, Mover, Sink, Space, Stepper,
-    step::{leader, replace},
-};
+use super::{Code, Lanes, Mover, Sink, Space, Stepper, members, step::replace};
 use crate::{
     model::Digit,
     shapes::{SURE, ShapeId},
     tables::Tables,
 };
 
-/// Of one configuration.
-const MAX_TRANSITIONS: f64 = (1u64 << 30) as f64;
-
-/// An earlier set, with one more mover.
-#[derive(Clone, Copy)]
-struct Set {
-    parent: u32,
-    mover: u32,
+#[derive(Clone, Copy, Default)]
+struct Set<C> {
     shape: ShapeId,
+    /// The next action of the first candidate.
+    action: u32,
+    /// Those that may join after the next one, and those that are still to be tried as the next.
+    free: C,
+    candidates: C,
+    /// Where sets are serialized: the members, those that disturb one, and those that are near one.
+    members: C,
+    disturbers: C,
+    near: C,
 }
 
 pub(super) struct Sets<C> {
-    /// The empty one is first.
-    all: Vec<Set>,
+    /// From the empty set on, each with the mover that has joined it.
+    path: Vec<Set<C>>,
+    joined: Vec<Mover>,
+    /// By process, its first mover, and the equal twins before it, which a set may have only with it.
+    firsts: Vec<u32>,
+    twins: Vec<C>,
     /// The movers that draw, each with the outcome that it shows, and the images up to each.
     wheels: Vec<(Mover, usize)>,
     turned: Vec<Lanes<C>>,
 }
 
-impl<C> Default for Sets<C> {
-    fn default() -> Self {
-        Self { all: Vec::new(), wheels: Vec::new(), turned: Vec::new() }
+impl<C: Code> Sets<C> {
+    pub fn new(n: usize) -> Self {
+        let (path, joined) = (vec![Set::default(); n], vec![Mover::default(); n]);
+        let (firsts, twins) = (vec![0; n], vec![C::ZERO; n]);
+        Self { path, joined, firsts, twins, wheels: Vec::new(), turned: Vec::new() }
     }
 }
 
 impl<C: Code> Stepper<'_, C> {
-    /// Upper bounds on the choices and on the transitions of the gathered movers.
-    pub fn fanout(&self, space: &Space<C>) -> (f64, f64) {
-        let count = |weight: fn(&Mover) -> f64| {
-            let by_process = self.movers.chunk_by(|a, b| a.process == b.process);
-            let heads = by_process.filter(|own| leader(&self.leaders, own[0].process).is_none());
-            let ways = heads.map(|own| {
-                let (p, ways) = (own[0].process as usize, own.iter().map(weight).sum::<f64>());
-                let next =
-                    |&p: &usize| self.leaders.iter().position(|&leader| leader == Some(p as u32));
-                let prefixes =
-                    std::iter::successors(Some(p), next).zip(1..).map(|twin| ways.powi(twin.1));
-                match space.daemon {
-                    daemon if daemon.is_central() => (p, ways),
-                    Daemon::Synchronous => (p, prefixes.fold(0.0, f64::max)),
-                    _ => (p, prefixes.sum()),
-                }
-            });
-            // The sets so far that lack the last process, and those that have it.
-            let (mut without, mut with, mut last) = (1.0, 0.0, None);
-            for (p, ways) in ways {
-                let excludes = |q| {
-                    space.daemon == Daemon::LocallyCentral
-                        && space.model.network.port(p, q).is_some()
-                };
-                (without, with) = match space.daemon {
-                    daemon if daemon.is_central() => (without, with + ways),
-                    Daemon::Synchronous => (1.0, ways * if last.is_some() { with } else { 1.0 }),
-                    _ => (
-                        without + with,
-                        ways * (without + if last.is_some_and(excludes) { 0.0 } else { with }),
-                    ),
-                };
-                last = Some(p);
-            }
-            without + with - 1.0
-        };
-        (count(|_| 1.0), count(|mover| mover.offer.len.into()))
-    }
-
-    /// Each process in turn joins all the sets so far, which takes one addition for each.
+    /// Of the gathered movers, of which only those `together` are in sets of two or more.
+    /// Tells whether it was done before it had tried the `most` sets.
     #[inline(always)]
     pub(super) fn expand_sets<S: Sink<C>>(
         &mut self,
         space: &Space<C>,
         blocks: usize,
+        together: C,
+        mut most: usize,
         sink: &mut S,
-    ) {
-        let Self {
-            tables,
-            digits,
-            movers,
-            leaders,
-            images,
-            sets: Sets { all, wheels, turned },
-            ..
-        } = self;
-        let (everyone, apart) =
-            (space.daemon == Daemon::Synchronous, space.daemon == Daemon::LocallyCentral);
-        let (mut parents, mut count, movers) = (0..0, 1, &movers[..]);
-        for (at, &Mover { process, offer }) in (0..).zip(movers) {
-            if offer.action == 0 {
-                parents = if everyone { parents.end..count } else { 0..count };
+    ) -> bool {
+        let (enabled, everyone) = (self.enabled(), space.daemon == Daemon::Synchronous);
+        let Self { tables, digits, movers, leaders, images, conflicts, sets, serializes, .. } =
+            self;
+        let Sets { path, joined, firsts, twins, wheels, turned } = sets;
+        for (at, mover) in movers.iter().enumerate().rev() {
+            firsts[mover.process as usize] = at as u32;
+        }
+        let mut led = C::ZERO;
+        for (p, &leader) in leaders.iter().enumerate() {
+            twins[p] =
+                leader.map_or(C::ZERO, |leader| twins[leader as usize] | C::only(leader as usize));
+            led |= leader.map_or(C::ZERO, |_| C::only(p));
+        }
+        images.resize((digits.len() + 1) * blocks, Lanes::ZERO);
+        space.write_images(digits, &mut images[..blocks]);
+        let candidates = if everyone { enabled.only_first() } else { enabled };
+        let (mut from, mut size) =
+            (Set { free: enabled & !candidates, candidates, ..Set::default() }, 0);
+        while let Some(p) = from.candidates.first().filter(|_| most > 0) {
+            let (mover, own) = (movers[(firsts[p] + from.action) as usize], C::only(p));
+            let barred =
+                members(from.candidates & led & !own).fold(C::ZERO, |barred, q| barred | twins[q]);
+            let free = from.free & together & !barred & !space.ties[p].rivals;
+            let mut set = Set { action: 0, candidates: free, ..from };
+            let mut is_choice = !everyone || free == C::ZERO;
+            if barred & own != C::ZERO {
+                (set.candidates, is_choice) = (C::ZERO, false);
+            } else if everyone {
+                set.candidates = free.only_first();
+            } else if *serializes {
+                set.members |= own;
+                set.disturbers |= conflicts[p].disturbers;
+                set.near |= conflicts[p].near;
+                // One that could go first must be given another to disturb.
+                let harmless = (set.members & !set.disturbers).first();
+                set.candidates &= harmless.map_or(set.near, |q| conflicts[q].disturbed);
+                is_choice = harmless.is_none() || size == 0;
             }
-            let room = count + parents.len();
-            if all.len() < room || images.len() < room * blocks {
-                all.resize(room, Set { parent: 0, mover: 0, shape: SURE });
-                images.resize(room * blocks, Lanes::ZERO);
+            set.free = free & !set.candidates;
+            from.action += 1;
+            if from.action == mover.offer.actions {
+                (from.action, from.free, from.candidates) =
+                    (0, from.free | own, from.candidates & !own);
             }
-            let (all, images) = (&mut all[..room], &mut images[..room * blocks]);
-            if at == 0 {
-                space.write_images(digits, &mut images[..blocks]);
+            if S::WANTS_OUTCOMES {
+                set.shape = tables.product(from.shape, mover.offer.shape);
             }
-            let (p, twin) = (process as usize, leader(leaders, process));
+            let (before, after) = images[size * blocks..][..2 * blocks].split_at_mut(blocks);
             let row = |digit: Digit| &space.images[p][digit as usize * blocks..][..blocks];
-            let (old, new) = (row(digits[p]), row(tables.outcomes(offer)[0]));
-            let is_choice = !everyone || process == movers[movers.len() - 1].process;
-            for parent in parents.clone() {
-                let adjacent =
-                    |other: Mover| space.model.network.port(p, other.process as usize).is_some();
-                let lacks = |twin| members(all, movers, parent).all(|other| other.process != twin);
-                if apart && members(all, movers, parent).any(adjacent) || twin.is_some_and(lacks) {
-                    continue;
-                }
-                let shape = if S::WANTS_OUTCOMES {
-                    tables.product(all[parent].shape, offer.shape)
-                } else {
-                    SURE
-                };
-                all[count] = Set { parent: parent as u32, mover: at, shape };
-                let (before, own) = images[..(count + 1) * blocks].split_at_mut(count * blocks);
-                let (code, least) =
-                    replace(&before[parent * blocks..], old, new, |block, image| {
-                        own[block] = image
-                    });
-                if is_choice {
-                    sink.choice(members(all, movers, count), shape);
-                    sink.outcome(code, least);
-                    if shape != SURE {
-                        wheels.clear();
-                        for mover in members(all, movers, count) {
-                            if mover.offer.len > 1 {
-                                wheels.push((mover, 0));
-                            }
+            let (old, new) = (row(digits[p]), row(tables.outcomes(mover.offer)[0]));
+            let (code, least) = replace(before, old, new, |block, image| after[block] = image);
+            (joined[size], most) = (mover, most - 1);
+            if is_choice {
+                sink.choice(joined[..=size].iter().copied(), set.shape);
+                sink.outcome(code, least);
+                if set.shape != SURE {
+                    wheels.clear();
+                    for &mover in &joined[..=size] {
+                        if mover.offer.len > 1 {
+                            wheels.push((mover, 0));
                         }
-                        wheels.reverse();
-                        turn(space, tables, own, wheels, turned, sink);
                     }
+                    turn(space, tables, after, wheels, turned, sink);
                 }
-                count += 1;
+            }
+            if set.candidates != C::ZERO {
+                (path[size], from, size) = (from, set, size + 1);
+            }
+            while from.candidates == C::ZERO && size > 0 {
+                size -= 1;
+                from = path[size];
             }
         }
+        from.candidates == C::ZERO
     }
-
-    /// A single configuration can have more successors than there is memory.
-    pub(super) fn make_room<S: Sink<C>>(&self, space: &Space<C>) -> Result<(), Limit> {
-        if self.movers.iter().map(|mover| mover.offer.len.ilog2() + 2).sum::<u32>() < 24 {
-            return Ok(());
-        }
-        let (choices, outcomes) = self.fanout(space);
-        let own = choices * (size_of::<Set>() + space.blocks * size_of::<Lanes<C>>()) as f64;
-        match if S::WANTS_OUTCOMES { outcomes } else { choices } {
-            transitions if transitions > MAX_TRANSITIONS => Err(Limit::TooLarge(format!(
-                "a single configuration has {transitions:.1e} successors"
-            ))),
-            transitions => match (own + transitions * S::BYTES as f64) as usize {
-                ..0x10_0000 => Ok(()),
-                bytes => space.budget.reserve(bytes),
-            },
-        }
-    }
-}
-
-/// From the last process to the first.
-#[inline(always)]
-fn members(all: &[Set], movers: &[Mover], mut set: usize) -> impl Iterator<Item = Mover> + Clone {
-    std::iter::from_fn(move || {
-        let Set { parent, mover, .. } = *all.get(set).filter(|_| set != 0)?;
-        set = parent as usize;
-        Some(movers[mover as usize])
-    })
 }
 
 /// Sends the outcomes after the first, as an odometer shows them.

@@ -2,7 +2,10 @@
 
 use restab_core::Cost;
 
-use super::{Code, Lanes, Locator, Mask, Space, relocate::Unlocated, sets::Sets};
+use super::{
+    Code, Lanes, Locator, Mask, Serializing, Space, conflicts::Conflicts, relocate::Unlocated,
+    sets::Sets,
+};
 use crate::{
     Error,
     model::Digit,
@@ -11,7 +14,7 @@ use crate::{
 };
 
 /// An action that is enabled at a process.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Mover {
     pub process: u32,
     pub offer: Offer,
@@ -33,13 +36,20 @@ impl Mover {
     }
 }
 
-/// Receives each choice, with its last mover first, and after it, its outcomes in the order of the shape.
+/// What a sink tells apart, and so which choices it can do without.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sight {
+    /// Of choices that differ only in which of equal twins move, one is enough.
+    Orbits,
+    /// Who moves and who is critical, but not how many move at once.
+    Processes,
+    Everything,
+}
+
+/// Receives each choice, and after it, its outcomes in the order of the shape.
 pub(crate) trait Sink<C> {
     /// The most that it keeps for one outcome.
     const BYTES: usize;
-
-    /// Whether of choices that differ only in which of equal twins move, one is enough.
-    const MERGES_TWINS: bool = false;
 
     const WANTS_OUTCOMES: bool = true;
 
@@ -57,11 +67,15 @@ pub(crate) struct Stepper<'a, C> {
     pub memory: u128,
     pub movers: Vec<Mover>,
     /// The enabled processes, and after them some others.
-    menus: Vec<(u32, Menu)>,
-    enabled: usize,
-    /// By process, the equal twin that a choice must have for it to have this one. Empty if none are merged.
+    pub(super) menus: Vec<(u32, Menu)>,
+    pub(super) enabled: usize,
+    /// By process, the equal twin before it. Empty if none are merged.
     pub(super) leaders: Vec<Option<u32>>,
-    /// Of the state, and after each set when every mover takes its first outcome.
+    pub(super) sight: Sight,
+    /// Whether serializable sets are left out.
+    pub(super) serializes: bool,
+    pub(super) conflicts: Vec<Conflicts<C>>,
+    /// Of the state, and after each set on a path when every mover takes its first outcome.
     pub(super) images: Vec<Lanes<C>>,
     pub(super) sets: Sets<C>,
     pub(super) unlocated: Unlocated<C>,
@@ -70,7 +84,7 @@ pub(crate) struct Stepper<'a, C> {
 
 impl<'a, C: Code> Stepper<'a, C> {
     pub fn new(tables: Tables<'a>, n: usize) -> Self {
-        let (movers, leaders, images, sets, unlocated) = Default::default();
+        let (movers, leaders, images, unlocated) = Default::default();
         let (digits, menus, locator) = (vec![0; n], vec![(0, Menu::EMPTY); n], Locator::new(n));
         Self {
             tables,
@@ -80,8 +94,11 @@ impl<'a, C: Code> Stepper<'a, C> {
             menus,
             enabled: 0,
             leaders,
+            sight: Sight::Everything,
+            serializes: false,
+            conflicts: vec![Conflicts::default(); n],
             images,
-            sets,
+            sets: Sets::new(n),
             unlocated,
             locator,
         }
@@ -102,25 +119,42 @@ impl<'a, C: Code> Stepper<'a, C> {
     /// Lists the movers of the configuration in `digits`.
     #[inline(always)]
     pub fn gather(&mut self) -> Result<(), Error> {
-        self.movers.clear();
+        self.find_menus()?;
+        self.list_movers();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn find_menus(&mut self) -> Result<(), Error> {
         self.enabled = self.tables.menus(&self.digits, &self.leaders, &mut self.menus)?;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn list_movers(&mut self) {
+        self.movers.clear();
         for &(process, menu) in &self.menus[..self.enabled] {
             for &offer in self.tables.offers(menu) {
                 self.movers.push(Mover { process, offer });
             }
         }
-        Ok(())
     }
 
     /// The processes that were enabled in the state last gathered or expanded.
-    pub fn enabled(&self) -> Mask {
-        self.menus[..self.enabled].iter().fold(0, |mask, entry| mask | 1 << entry.0)
+    #[inline(always)]
+    pub fn enabled(&self) -> C {
+        self.menus[..self.enabled]
+            .iter()
+            .fold(C::ZERO, |set, entry| set | C::only(entry.0 as usize))
     }
 
-    /// Lets one of equal twins stand for the others, if it is `wanted` and changes no probability.
+    /// Leaves out the choices that are not needed for this sight. One of equal twins stands for the
+    /// others only if that changes no probability.
     #[inline(always)]
-    pub fn merge_twins(&mut self, space: &Space<C>, wanted: bool) {
-        if wanted && !space.twins.is_empty() && !space.daemon.is_random() {
+    pub fn narrow(&mut self, space: &Space<C>, sight: Sight) {
+        self.sight = sight;
+        self.serializes = sight != Sight::Everything && space.serializing != Serializing::Nowhere;
+        if sight == Sight::Orbits && !space.twins.is_empty() && !space.daemon.is_random() {
             let pending = space.memory.map_or(0, |memory| memory.pending(self.memory));
             let key = |p: usize| (self.digits[p], pending >> p & 1);
             self.leaders.resize(self.digits.len(), None);
@@ -130,10 +164,21 @@ impl<'a, C: Code> Stepper<'a, C> {
         }
     }
 
-    /// Sends every choice of the loaded state to the sink.
+    /// Sends the choices of the loaded state to the sink.
     #[inline(always)]
-    pub fn expand<S: Sink<C>>(&mut self, space: &Space<C>, sink: &mut S) -> Result<(), Error> {
-        self.merge_twins(space, S::MERGES_TWINS);
+    pub fn expand<S: Sink<C>>(
+        &mut self,
+        space: &Space<C>,
+        sight: Sight,
+        sink: &mut S,
+    ) -> Result<(), Error> {
+        self.narrow(space, sight);
+        self.find_menus()?;
+        if self.serializes
+            && let Serializing::AwayFromBorder { few } = space.serializing
+        {
+            self.serializes = self.transition_bits() > few && !self.is_at_border(space)?;
+        }
         if !S::WANTS_OUTCOMES || space.memory.is_none() && space.twins.is_empty() {
             return self.expand_configuration(space, sink);
         }
@@ -146,13 +191,14 @@ impl<'a, C: Code> Stepper<'a, C> {
         space: &Space<C>,
         sink: &mut S,
     ) -> Result<(), Error> {
-        if !space.daemon.is_central() {
-            self.gather()?;
-            self.make_room::<S>(space)?;
+        let together = if space.daemon.is_central() { C::ZERO } else { self.together(space) };
+        if together != C::ZERO {
+            self.list_movers();
+            self.make_room::<S>(space, together)?;
             match space.blocks {
-                1 => self.expand_sets(space, 1, sink),
-                blocks => self.expand_sets(space, blocks, sink),
-            }
+                1 => self.expand_sets(space, 1, together, usize::MAX, sink),
+                blocks => self.expand_sets(space, blocks, together, usize::MAX, sink),
+            };
             return Ok(());
         }
         // With the width a constant, the images stay in registers.
@@ -161,23 +207,18 @@ impl<'a, C: Code> Stepper<'a, C> {
             2 => self.expand_singles(space, 2, sink),
             blocks => self.expand_singles(space, blocks, sink),
         }
+        Ok(())
     }
 
     #[inline(always)]
-    fn expand_singles<S: Sink<C>>(
-        &mut self,
-        space: &Space<C>,
-        blocks: usize,
-        sink: &mut S,
-    ) -> Result<(), Error> {
-        self.images.resize(blocks, Lanes::ZERO);
+    fn expand_singles<S: Sink<C>>(&mut self, space: &Space<C>, blocks: usize, sink: &mut S) {
+        self.images.resize(self.images.len().max(blocks), Lanes::ZERO);
         space.write_images(&self.digits, &mut self.images[..blocks]);
-        self.enabled = self.tables.menus(&self.digits, &self.leaders, &mut self.menus)?;
         let (tables, digits, images, leaders) =
             (&self.tables, &self.digits[..], &self.images[..blocks], &self.leaders[..]);
         let all_rows = &space.images[..digits.len()];
         for &(process, menu) in &self.menus[..self.enabled] {
-            if S::MERGES_TWINS && leader(leaders, process).is_some() {
+            if leader(leaders, process).is_some() {
                 continue;
             }
             let rows = &all_rows[process as usize][..];
@@ -197,7 +238,6 @@ impl<'a, C: Code> Stepper<'a, C> {
                 }
             }
         }
-        Ok(())
     }
 }
 
