@@ -372,6 +372,21 @@ impl<'a> Interpreter<'a> {
                     Diagnostic::new(format!("{name} of nothing")).at(span, "no member qualifies")
                 });
         }
+        // Many processes are not all visited, where that hides no fault.
+        let (n, decisive) = (self.machine.network.nodes() as u32, quantifier == Quantifier::Any);
+        if (decisive || quantifier == Quantifier::All)
+            && binder.set.kind == Kind::Processes
+            && n > 32
+            && !binder.filter.iter().chain([body]).any(Expr::may_fault)
+        {
+            for p in 0..n {
+                self.spend(1, &binder.set, n.into())?;
+                if self.admits(binder, Value::Process(Some(p)))? && self.test(body)? == decisive {
+                    return Ok(Value::Bool(decisive));
+                }
+            }
+            return Ok(Value::Bool(!decisive));
+        }
         let (mut total, mut members) = (Value::Int(0), 0);
         self.visit(binder, |this, _| {
             let share = match this.value(body)? {
@@ -396,18 +411,28 @@ impl<'a> Interpreter<'a> {
         mut each: impl FnMut(&mut Self, Value) -> Result<()>,
     ) -> Result<()> {
         let members = self.members(&binder.set)?;
-        self.iterations_left =
-            self.iterations_left.checked_sub(members.len()).ok_or_else(|| {
-                Diagnostic::new("this visits too many values")
-                    .at(binder.set.span, format!("this has {} members", members.len()))
-                    .note(format!("one evaluation may visit about {} in all", limits::ITERATIONS))
-            })?;
+        self.spend(members.len(), &binder.set, members.len())?;
         for member in (0..members.len()).map(|at| members.get(at)) {
-            self.bind(binder.slot, member.clone());
-            if binder.filter.as_ref().map_or(Ok(true), |filter| self.test(filter))? {
+            if self.admits(binder, member.clone())? {
                 each(self, member)?;
             }
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn admits(&mut self, binder: &Binder, member: Value) -> Result<bool> {
+        self.bind(binder.slot, member);
+        binder.filter.as_ref().map_or(Ok(true), |filter| self.test(filter))
+    }
+
+    #[inline]
+    fn spend(&mut self, visits: u64, set: &Expr, members: u64) -> Result<()> {
+        self.iterations_left = self.iterations_left.checked_sub(visits).ok_or_else(|| {
+            Diagnostic::new("this visits too many values")
+                .at(set.span, format!("this has {members} members"))
+                .note(format!("one evaluation may visit about {} in all", limits::ITERATIONS))
+        })?;
         Ok(())
     }
 

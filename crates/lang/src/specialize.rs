@@ -94,7 +94,7 @@ impl Machine {
     }
 }
 
-fn substitute(expr: &mut Expr, slot: Slot, with: &Kind) {
+pub(crate) fn substitute(expr: &mut Expr, slot: Slot, with: &Kind) {
     match &mut expr.kind {
         Kind::Local(used) if *used == slot => expr.kind = with.clone(),
         Kind::Let(bound, parts) if *bound == slot => substitute(&mut parts[0], slot, with),

@@ -428,9 +428,13 @@ impl<'a> Generator<'a> {
             }
             5 => format!("2 * count(p in processes: p.{a}) - count(p in processes: p.{b}) {bound}"),
             6 => format!("all(p in processes: all(q in p.neighbors: not (p.{b} and q.{a})))"),
-            7 => {
-                format!("all(p in processes: any(q in processes: p.{name} == q.{name} and q.{b}))")
-            }
+            7 => self.pick(&[
+                format!("all(p in processes: any(q in processes: p.{name} == q.{name} and q.{b}))"),
+                format!("all(p in processes: all(q in processes: p.{name} == q.{name} or q.{b}))"),
+                format!(
+                    "all(p in processes: all(q in processes: p == q or not (p.{a} and q.{b})))"
+                ),
+            ]),
             8 => {
                 let all = |value| format!("all(p in processes: p.{name} == {value})");
                 format!("({} or {})", all(self.literal(kind)), all(self.literal(kind)))

@@ -4,6 +4,7 @@ mod bounds;
 mod reach;
 mod restriction;
 mod safety;
+mod separate;
 mod terms;
 
 pub(crate) use bounds::Bounds;

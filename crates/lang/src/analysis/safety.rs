@@ -13,7 +13,10 @@ impl Expr {
         self.contains(&|kind| match kind {
             Kind::Present(..) => true,
             Kind::Link(link, _) => *link != Link::Distance,
-            Kind::Fold(quantifier, ..) => quantifier.needs_member(),
+            Kind::Fold(quantifier, binder, _) => {
+                quantifier.needs_member()
+                    && (binder.filter.is_some() || binder.set.kind != Kind::Processes)
+            }
             Kind::Range(ends) => {
                 ends.iter().any(|end| !matches!(end.constant(), Some(Value::Int(_))))
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use restab_core::{Claim, Invariant, Predicate, Reach, RuleSet, Specification, Term};
 
-use super::reach::reach;
+use super::{reach::reach, separate::separated};
 use crate::{
     diagnostic::Result,
     instance::Machine,
@@ -118,7 +118,17 @@ impl Splitter<'_> {
             Kind::In(operands) => self.membership(operands),
             _ => None,
         };
+        let split = split.or_else(|| self.separated(expr));
         split.unwrap_or_else(|| Predicate::equals(self.term(Term::Whole, expr.clone()), 1))
+    }
+
+    /// For a quantifier that does not split as it stands.
+    fn separated(&mut self, expr: &Expr) -> Option<Predicate> {
+        let is_quantifier = matches!(expr.kind, Kind::Fold(Quantifier::All | Quantifier::Any, ..));
+        let mut flat =
+            separated(self.machine, Some(expr).filter(|expr| is_quantifier && !expr.may_fault())?)?;
+        self.machine.specialize(&mut flat);
+        (flat != *expr).then(|| self.predicate(&flat))
     }
 
     /// No process satisfies `body`. Each disjunct gets a term of its own, which narrows its reach
