@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Algorithm, Daemon, Fault, MAX_DRAWS, Monitor, Reach, Value, View, outcomes};
@@ -42,10 +44,10 @@ pub struct Replay<'a, A: Algorithm> {
     daemon: Daemon,
     configuration: Vec<A::State>,
     steps: usize,
-    enabled: Vec<u32>,
+    enabled: BTreeSet<u32>,
     monitor: Option<Monitor>,
     /// Those that must still move or be disabled for the round to end.
-    pending: Vec<u32>,
+    pending: BTreeSet<u32>,
     round_ends: Vec<usize>,
 }
 
@@ -60,9 +62,9 @@ impl<'a, A: Algorithm> Replay<'a, A> {
             daemon,
             configuration: algorithm.read_all(&trace.start).map_err(TraceError::Start)?,
             steps: 0,
-            enabled: Vec::new(),
+            enabled: BTreeSet::new(),
             monitor: daemon.monitor(algorithm.network().nodes()),
-            pending: Vec::new(),
+            pending: BTreeSet::new(),
             round_ends: Vec::new(),
         })
     }
@@ -92,21 +94,32 @@ impl<'a, A: Algorithm> Replay<'a, A> {
         let states =
             moves.iter().map(|entry| self.outcome(entry)).collect::<Result<Vec<_>, _>>()?;
         let movers: Vec<_> = moves.iter().map(|entry| entry.process as u32).collect();
-        if !self.daemon.permits(network, self.monitor.as_ref(), &self.enabled, &movers) {
+        // Only a daemon that cannot pass over a process at will asks who else is enabled.
+        let waiting = if self.daemon.tolerates_delay() {
+            movers.clone()
+        } else {
+            Vec::from_iter(self.enabled.iter().copied())
+        };
+        if !self.daemon.permits(network, self.monitor.as_ref(), &waiting, &movers) {
             let movers = network.names().list(&movers);
             let cause = format!("the {} daemon cannot choose the processes {movers}", self.daemon);
             return Err(self.invalid(cause));
         }
-        self.monitor.iter_mut().for_each(|monitor| monitor.record(&self.enabled, &movers));
+        self.monitor.iter_mut().for_each(|monitor| monitor.record(&waiting, &movers));
         if self.pending.is_empty() {
             self.pending.clone_from(&self.enabled);
         }
         for (&p, state) in movers.iter().zip(states) {
             self.configuration[p as usize] = state;
+            self.pending.remove(&p);
         }
-        self.survey(movers.iter().flat_map(|&p| Reach::Within(1).around(network, p as usize)));
-        self.pending
-            .retain(|p| movers.binary_search(p).is_err() && self.enabled.binary_search(p).is_ok());
+        let mut nearby = Vec::new();
+        movers
+            .iter()
+            .for_each(|&p| Reach::Within(1).visit(network, p as usize, |q| nearby.push(q)));
+        nearby.sort_unstable();
+        nearby.dedup();
+        self.survey(nearby.into_iter());
         self.steps += 1;
         self.round_ends.extend(self.pending.is_empty().then_some(self.steps));
         Ok(())
@@ -123,7 +136,9 @@ impl<'a, A: Algorithm> Replay<'a, A> {
                     .enabled(&self.configuration, p as usize)
                     .is_ok_and(|own| own.len() == 1)
             };
-            if self.daemon.is_random() && !matches!(&self.enabled[..], [p] if only(p)) {
+            if self.daemon.is_random()
+                && !(self.enabled.len() == 1 && self.enabled.iter().all(only))
+            {
                 return Ok(false);
             }
             for Move { process: p, rule, .. } in moves {
@@ -139,8 +154,8 @@ impl<'a, A: Algorithm> Replay<'a, A> {
             if self.step(moves).is_err() {
                 return Ok(false);
             }
-            let moved = |p: u32| moves.iter().any(|entry| entry.process == p as usize);
-            waiting.retain(|p| !moved(*p) && self.enabled.binary_search(p).is_ok());
+            moves.iter().for_each(|entry| _ = waiting.remove(&(entry.process as u32)));
+            waiting.retain(|p| self.enabled.contains(p));
         }
         Ok(waiting.is_empty() || !self.daemon.is_fair() && self.monitor.is_none())
     }
@@ -149,10 +164,11 @@ impl<'a, A: Algorithm> Replay<'a, A> {
     fn survey(&mut self, processes: impl Iterator<Item = usize>) {
         for p in processes {
             let actions = self.algorithm.enabled(&self.configuration, p).unwrap_or_default();
-            match (self.enabled.binary_search(&(p as u32)), actions.is_empty()) {
-                (Ok(at), true) => _ = self.enabled.remove(at),
-                (Err(at), false) => self.enabled.insert(at, p as u32),
-                _ => {}
+            if actions.is_empty() {
+                self.enabled.remove(&(p as u32));
+                self.pending.remove(&(p as u32));
+            } else {
+                self.enabled.insert(p as u32);
             }
         }
     }

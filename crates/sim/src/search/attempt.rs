@@ -104,7 +104,7 @@ impl<State: Clone + std::hash::Hash> Attempt<State> {
                 }
                 loops += 1;
             }
-            if loops > MAX_LOOPS || system.cost.moves > MAX_MOVES || steps % 256 == 255 && over() {
+            if loops > MAX_LOOPS || system.cost.moves > MAX_MOVES || over() {
                 break None;
             }
             let moves = greedy.play(plan)?;
@@ -135,13 +135,18 @@ impl<State: Clone + std::hash::Hash> Attempt<State> {
                     || algorithm.enabled(&configuration, process).map(|own| own[0]),
                     Ok,
                 )?;
-                Ok(Move {
+                Ok::<_, Fault>(Move {
                     process,
                     rule: algorithm.action_name(action),
                     to: algorithm.summarize(process, state),
                 })
             };
-            steps.push(moves.iter().map(name).collect::<Result<_, Fault>>()?);
+            // Collecting results would leave room for four in each step.
+            let mut step = Vec::with_capacity(moves.len());
+            for played in moves {
+                step.push(name(played)?);
+            }
+            steps.push(step);
             moves.iter().for_each(|played| configuration[played.process] = played.state.clone());
         }
         Ok(Trace {

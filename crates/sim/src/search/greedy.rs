@@ -6,8 +6,11 @@ use restab_graph::Random;
 use super::Plan;
 use crate::{sampler::Sampler, system::System};
 
-/// The processes, and the actions of one, that are compared in a step.
+/// The most processes, and actions of one, that are compared in a step.
 const CANDIDATES: usize = 32;
+
+/// About how many states a step may read to compare them.
+const EFFORT: usize = 1 << 18;
 
 /// A move with its outcome.
 #[derive(Clone)]
@@ -26,6 +29,8 @@ pub(super) struct Greedy<'a, A: Algorithm> {
     /// something changes nearby.
     offers: Vec<Option<(isize, Played<A::State>)>>,
     candidates: Vec<(isize, u32, usize)>,
+    /// The candidates that this network allows. Trying one move reads the neighbors of each neighbor.
+    breadth: usize,
     random: Random,
 }
 
@@ -47,7 +52,10 @@ impl Coin for Watched<'_> {
 impl<'a, A: Algorithm> Greedy<'a, A> {
     pub fn new(algorithm: &'a A, daemon: Daemon) -> Self {
         let (system, sampler) = (System::new(algorithm), Sampler::new(daemon, 0));
+        let (network, n) = (algorithm.network(), algorithm.network().nodes());
+        let reads = (0..n).map(|p| (network.degree(p) + 1).pow(2)).sum::<usize>() / n;
         Self {
+            breadth: (EFFORT / reads).isqrt().clamp(2, CANDIDATES),
             system,
             sampler,
             offers: Vec::new(),
@@ -94,7 +102,7 @@ impl<'a, A: Algorithm> Greedy<'a, A> {
             best.0 = isize::MIN;
             let mut actions = self.system.algorithm.enabled(&self.system.states, process)?;
             self.random.shuffle(&mut actions);
-            for action in actions.into_iter().take(CANDIDATES) {
+            for action in actions.into_iter().take(self.breadth) {
                 let played = self.fire(process, action)?;
                 let gain = self.gain(std::slice::from_ref(&played));
                 best = if gain > best.0 { (gain, played) } else { best };
@@ -104,7 +112,11 @@ impl<'a, A: Algorithm> Greedy<'a, A> {
     }
 
     fn offers(&mut self, movers: &[u32]) -> Result<Vec<Played<A::State>>, Fault> {
-        movers.iter().map(|&p| Ok(self.offer(p as usize)?.1)).collect()
+        let mut moves = Vec::with_capacity(movers.len());
+        for &p in movers {
+            moves.push(self.offer(p as usize)?.1);
+        }
+        Ok(moves)
     }
 
     fn avoids_target(&mut self, moves: &[Played<A::State>]) -> bool {
@@ -127,9 +139,9 @@ impl<'a, A: Algorithm> Greedy<'a, A> {
             return Ok(moves);
         }
         self.candidates.clear();
-        for at in 0..count.min(CANDIDATES) {
+        for at in 0..count.min(self.breadth) {
             let p = self.system.enabled
-                [if count > CANDIDATES { self.random.index(count) } else { at }]
+                [if count > self.breadth { self.random.index(count) } else { at }]
                 as usize;
             let owed = plan.fair && daemon.is_fair() && self.system.is_pending(p);
             let gain = self.offer(p)?.0 + if owed { isize::MAX / 2 } else { 0 };

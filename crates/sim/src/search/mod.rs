@@ -82,10 +82,10 @@ pub fn search<A: Algorithm>(
         .map(|result| result.0)
         .max_by_key(Attempt::merit)
         .expect("a thread ran");
-    let trace = best.trace(algorithm)?;
+    let mut trace = best.trace(algorithm)?;
     let counterexample =
         best.failure.map(|failure| Counterexample { failure, trace: trace.clone() });
-    let trace = Trace { steps: trace.steps[..best.length].to_vec(), ..trace };
+    trace.steps.truncate(best.length);
     Ok(Hunt {
         runs,
         counterexample,
