@@ -62,7 +62,7 @@ impl Source {
     /// Reads the files that the text imports. Any error is left for when it is compiled.
     pub fn new(path: impl Into<String>, text: impl Into<String>) -> Self {
         let (path, text, mut imports) = (path.into(), text.into(), BTreeMap::new());
-        _ = Program::compile(&path, &text, Overrides::default(), &mut |importer, import| {
+        Program::follow_imports(&path, &text, &mut |importer, import| {
             let (path, text) = (locate(importer, import), fetch(importer, import)?);
             imports.insert(path.clone(), text.clone());
             Ok((path, text))

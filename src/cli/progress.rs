@@ -1,6 +1,7 @@
 //! The progress bar and the timeout, on a thread beside the work.
 
 use std::{
+    io::{self, IsTerminal},
     sync::mpsc::{self, RecvTimeoutError},
     thread,
     time::{Duration, Instant},
@@ -23,6 +24,9 @@ pub(super) fn watched<T>(
     work: impl FnOnce(&Watch) -> T,
 ) -> T {
     let watch = &Watch::default();
+    if timeout.is_none() && !io::stderr().is_terminal() {
+        return work(watch);
+    }
     let (running, finished) = mpsc::channel::<()>();
     thread::scope(|scope| {
         scope.spawn(move || {

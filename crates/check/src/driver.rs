@@ -136,7 +136,7 @@ fn run_on<C: Code>(
     let mut tables = Tables::new(model, &shapes, budget);
     budget.watch.begin("finding symmetries", None);
     let group = if !model.has_measure
-        && options.symmetry.given(all > 2000 || semantics.memory.is_some())
+        && options.symmetry.given(all > 200 || semantics.memory.is_some())
     {
         // A configuration is more work where the daemon picks sets, so more is worth spending on it.
         let sets = if semantics.daemon.is_central() || semantics.daemon == Daemon::Synchronous {

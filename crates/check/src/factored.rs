@@ -265,7 +265,7 @@ fn build<C: Code>(
     space.budget.reserve(4 * words.len() + 10 * words.len() / n)?;
     let word = |at: u32| &words[at as usize * n..][..n];
     let mut order: Vec<_> = (0..(words.len() / n) as u32).collect();
-    order.sort_unstable_by_key(|&at| word(at));
+    order.par_sort_by_key(|&at| word(at));
     let mut places = vec![0; order.len()];
     (0..).zip(&order).for_each(|(place, &at)| places[at as usize] = place);
     let common = |pair: &[u32]| {

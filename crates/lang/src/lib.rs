@@ -82,6 +82,11 @@ impl Program {
         Ok(Self { typed: typed.map_err(|diagnostics| Error::new(&sources, diagnostics))?, sources })
     }
 
+    /// Asks the loader for each file that compiling would, and does no more.
+    pub fn follow_imports(path: &str, text: &str, loader: Loader) {
+        _ = Modules::new(loader).read(path, text, String::new());
+    }
+
     /// Fixes the network. This fails if the algorithm was not made for it.
     pub fn on(&self, network: &Network) -> Result<Instance, Error> {
         self.with_room(network, limits::ROOM)
