@@ -200,6 +200,19 @@ fn a_search_finds_loops_and_never_says_that_anything_holds() {
 }
 
 #[test]
+fn agreement_of_all_pairs_runs_and_replays_on_a_large_network() {
+    let folder = Folder::new();
+    let rules = "var v: 0..3  rule copy(q in neighbors): q.v > v -> v := q.v";
+    let target = "legitimate all(p in processes: all(q in processes: p.v == q.v))";
+    folder.write("agree.stab", format!("{rules}  {target}"));
+    // The pairs are more than one evaluation may visit.
+    let outcome = folder
+        .run("simulate agree.stab -g ring:20000 -d random-central --runs 1 --save run.json --json");
+    assert_eq!((outcome.status, &outcome.json()["converged"]), (0, &1.into()));
+    assert_eq!(folder.run("replay run.json").status, 0);
+}
+
+#[test]
 fn bad_options_name_their_cause() {
     for (arguments, cause) in [
         ("herman -g ring:5 --runs 0", "between 1 and"),

@@ -26,7 +26,10 @@ fn verdicts(report: &Report) -> impl PartialEq + std::fmt::Debug + use<> {
         (report.exclusion, report.starvation_free, report.service_steps),
         Vec::from_iter(report.claims.iter().map(|claim| claim.holds)),
         Vec::from_iter(shortest.map(|found| found.trace.steps.len())),
-        (report.states, report.local_convergence.as_ref().map(|local| local.least_steps)),
+        (
+            (report.cost != Cost::Rounds).then_some(report.states),
+            report.local_convergence.as_ref().map(|local| local.least_steps),
+        ),
     )
 }
 
@@ -36,7 +39,7 @@ fn figures(report: &Report) -> Vec<&Interval> {
 }
 
 fn compare(problem: &Problem, daemon: Daemon, seed: u64) -> Vec<&'static str> {
-    let cost = if seed % 3 == 0 { Cost::Moves } else { Cost::Steps };
+    let cost = [Cost::Moves, Cost::Steps, Cost::Rounds][seed as usize % 3];
     let check = |serializing| {
         let mut options = Options::default();
         (options.cost, options.serializing) = (cost, serializing);
@@ -58,6 +61,10 @@ fn compare(problem: &Problem, daemon: Daemon, seed: u64) -> Vec<&'static str> {
     saved.replay().unwrap();
     let facts = [
         ("moves", cost == Cost::Moves && all.worst.is_some()),
+        (
+            "rounds",
+            cost == Cost::Rounds && all.worst.as_ref().is_some_and(|worst| worst.lower > 2.0),
+        ),
         ("goal", all.closure.is_none() && all.worst.is_some()),
         ("not closed", all.closure == Some(false) && all.worst.is_some()),
         ("sure service", all.service_steps > Some(3)),
@@ -69,7 +76,7 @@ fn compare(problem: &Problem, daemon: Daemon, seed: u64) -> Vec<&'static str> {
 
 #[test]
 fn serializing_changes_no_answer() {
-    let wanted = ["moves", "goal", "not closed", "sure service", "starves", "long stem"];
+    let wanted = ["moves", "rounds", "goal", "not closed", "sure service", "starves", "long stem"];
     for_seeds(1500, &wanted, |seed| {
         let (daemon, own) = (DAEMONS[seed as usize % DAEMONS.len()], seed + (9 << 32));
         let case = match seed % 4 {

@@ -40,6 +40,9 @@ struct Collector<'a, C> {
     choices: Vec<Choice<C>>,
 }
 
+/// A set that the engine left out can end a step with a memory that no other way does.
+const UNEXPLORED: StateId = StateId::MAX;
+
 impl<C: Code> Sink<C> for Collector<'_, C> {
     const BYTES: usize = 400;
 
@@ -54,7 +57,7 @@ impl<C: Code> Sink<C> for Collector<'_, C> {
     }
 
     fn outcome(&mut self, code: C, least: C) {
-        let state = self.index.get(least).expect("the successors of a state were explored");
+        let state = self.index.get(least).unwrap_or(UNEXPLORED);
         self.choices.last_mut().expect("a choice comes first").outcomes.push((code, state));
     }
 }
@@ -209,7 +212,7 @@ impl<C: Code> Lifter<'_, '_, C> {
     }
 
     /// Those that are `wanted`. The engines chose their sets in the least member of the orbit, where other
-    /// ones may have been left out, so all sets are tried if none of the fewer is wanted.
+    /// ones may have been left out, so all sets are tried if the fewer do not serve.
     fn choices(&self, code: C, wanted: &dyn Fn(&Choice<C>) -> bool) -> Result<Choices<C>, Error> {
         self.space.budget.watch.check()?;
         let mut collector = Collector { index: self.index, choices: Vec::new() };
@@ -218,11 +221,17 @@ impl<C: Code> Lifter<'_, '_, C> {
         let mut listed = 0;
         let enabled = self.space.with_stepper(|stepper| {
             for sight in [Sight::Processes, Sight::Everything] {
-                if collector.choices.is_empty() {
-                    stepper.load(self.space, code);
-                    stepper.expand(self.space, sight, &mut collector)?;
-                    listed += outcomes(&collector.choices);
-                    collector.choices.retain(wanted);
+                collector.choices.clear();
+                stepper.load(self.space, code);
+                stepper.expand(self.space, sight, &mut collector)?;
+                listed += outcomes(&collector.choices);
+                let unexplored = collector
+                    .choices
+                    .extract_if(.., |choice| choice.outcomes.iter().any(|to| to.1 == UNEXPLORED))
+                    .count();
+                collector.choices.retain(wanted);
+                if unexplored == 0 && !collector.choices.is_empty() {
+                    break;
                 }
             }
             Ok::<_, Error>(stepper.enabled().into())

@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 
 use restab_core::{Daemon, Reach};
 
-use super::{Code, Sight, Space, Stepper, members};
+use super::{Code, Space, Stepper, members};
 use crate::{model::Model, window::Window};
 
 /// How one process stands to the others in a step.
@@ -76,7 +76,7 @@ impl<C: Code> Stepper<'_, C> {
             return enabled;
         }
         // Who reads whom often settles it, and costs less than trying the moves.
-        let reads = |p: usize| &space.ties[p].reads[usize::from(self.sight == Sight::Processes)];
+        let reads = |p: usize| &space.ties[p].reads[usize::from(self.critical.is_some())];
         let suspects = core(enabled, reads);
         if suspects == C::ZERO {
             return suspects;
@@ -88,8 +88,7 @@ impl<C: Code> Stepper<'_, C> {
     /// A fault counts as a disturbance, and is reported when its state is expanded.
     #[inline(always)]
     fn find_conflicts(&mut self, space: &Space<C>, suspects: C) {
-        let critical =
-            space.model.specification.critical.filter(|_| self.sight == Sight::Processes);
+        let critical = self.critical;
         let Self { tables, digits, menus, conflicts, .. } = self;
         let menus = &menus[..self.enabled];
         for &(p, _) in menus {

@@ -2,7 +2,8 @@
 //!
 //! A set is *serializable* if part of it can move first and leave the rest with the same moves. Two
 //! steps then do what the one did. They reach the same states, starve the same processes and cost
-//! no less, unless the state between them is on the other side of the target's border.
+//! no less, unless the state between them is on the other side of the target's border. That goes for
+//! rounds too: the extra state can only end a round sooner, and with it each later one.
 
 use restab_core::{Cost, Counterexample, Daemon, Failure, Target};
 
@@ -17,7 +18,7 @@ pub(crate) enum Serializing {
     AwayFromBorder {
         few: u32,
     },
-    /// For steps to a closed target. If the first part enters it, the whole would have too.
+    /// For steps or rounds to a closed target. If the first part enters it, the whole would have too.
     Everywhere,
 }
 
@@ -32,12 +33,10 @@ impl Serializing {
         let sees_each_set = options.best || options.boundedness || model.has_potential;
         match (cost, specification.kind) {
             _ if !is_free || sees_each_set || options.serializing == Use::Never => Self::Nowhere,
-            (Cost::Steps, Target::Legitimate) => Self::Everywhere,
+            (Cost::Steps | Cost::Rounds, Target::Legitimate) => Self::Everywhere,
             // The border of a stable target is not known until all is explored.
-            (Cost::Steps | Cost::Moves, _) if !specification.stable => {
-                Self::away_from_border(options)
-            }
-            _ => Self::Nowhere,
+            _ if specification.stable => Self::Nowhere,
+            _ => Self::away_from_border(options),
         }
     }
 

@@ -71,9 +71,9 @@ pub(crate) struct Stepper<'a, C> {
     pub(super) enabled: usize,
     /// By process, the equal twin before it. Empty if none are merged.
     pub(super) leaders: Vec<Option<u32>>,
-    pub(super) sight: Sight,
-    /// Whether serializable sets are left out.
+    /// Whether serializable sets are left out, and the term that they must show no extra changes of.
     pub(super) serializes: bool,
+    pub(super) critical: Option<usize>,
     pub(super) conflicts: Vec<Conflicts<C>>,
     /// Of the state, and after each set on a path when every mover takes its first outcome.
     pub(super) images: Vec<Lanes<C>>,
@@ -94,7 +94,7 @@ impl<'a, C: Code> Stepper<'a, C> {
             menus,
             enabled: 0,
             leaders,
-            sight: Sight::Everything,
+            critical: None,
             serializes: false,
             conflicts: vec![Conflicts::default(); n],
             images,
@@ -152,8 +152,13 @@ impl<'a, C: Code> Stepper<'a, C> {
     /// others only if that changes no probability.
     #[inline(always)]
     pub fn narrow(&mut self, space: &Space<C>, sight: Sight) {
-        self.sight = sight;
-        self.serializes = sight != Sight::Everything && space.serializing != Serializing::Nowhere;
+        // With memory, other sets lead to other states, so all sights must leave out the same ones.
+        let remembers = space.memory.is_some();
+        self.critical =
+            space.model.specification.critical.filter(|_| sight == Sight::Processes || remembers);
+        self.serializes = sight != Sight::Everything
+            && space.serializing != Serializing::Nowhere
+            && (!remembers || space.twins.is_empty());
         if sight == Sight::Orbits && !space.twins.is_empty() && !space.daemon.is_random() {
             let pending = space.memory.map_or(0, |memory| memory.pending(self.memory));
             let key = |p: usize| (self.digits[p], pending >> p & 1);

@@ -39,7 +39,7 @@ use crate::Instance;
 /// What every kernel returns on a fault. No share is this small.
 const FAULT: i64 = i64::MIN;
 
-/// Interpreting this many calls takes about as long as compiling.
+/// Interpreting this many calls, at processes with few neighbors, takes about as long as compiling.
 const WARM_UP: usize = 2000;
 
 /// The states, a process or a second array, the generator or the caller, and where to put a result.
@@ -151,7 +151,7 @@ impl<'a, const BYTES: usize> Native<'a, BYTES> {
         );
         match lazy.kernel.get() {
             Some(kernel) => Some(kernel.as_ref()?.entry),
-            None => self.warm(lazy, calls),
+            None => self.warm(lazy, calls * (1 + self.instance.network().degree(p) / 4)),
         }
     }
 
