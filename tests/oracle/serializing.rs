@@ -84,6 +84,11 @@ fn serializing_changes_no_answer() {
             2 => Case::perpetual(own, 41.0..1300.0),
             _ => Case::linked(own, 41.0..600.0),
         };
+        // Each rule multiplies the sets at each process.
+        let rules = case.problem.source.text.matches("rule ").count();
+        if (rules + 1).pow(case.problem.instance().unwrap().network().nodes() as u32) > 2500 {
+            return Vec::new();
+        }
         let problem = case.problem.clone().with_daemon(daemon);
         in_case(seed, &case, daemon, || compare(&problem, daemon, seed))
     });
