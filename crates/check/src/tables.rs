@@ -117,23 +117,20 @@ impl<'a> Tables<'a> {
         self.rules.has(p)
     }
 
-    /// Whether some outcome of the menu of `p` changes what is `seen`, or that is `None`.
+    /// Whether some outcome of a move of `p` changes what is `seen`, or that is `None`.
     #[inline(always)]
     pub fn may_change<T: PartialEq>(
         &mut self,
         p: usize,
-        menu: Menu,
+        Offer { start, len, .. }: Offer,
         digits: &mut [Digit],
         seen: impl Fn(&mut Self, &[Digit]) -> Option<T>,
     ) -> bool {
         let (own, before) = (digits[p], seen(self, digits));
         let mut changes = before.is_none();
-        for action in 0..self.offers(menu).len() {
-            let Offer { start, len, .. } = self.offers(menu)[action];
-            for outcome in start..start + len {
-                digits[p] = self.outcomes[outcome as usize];
-                changes = changes || seen(self, digits) != before;
-            }
+        for outcome in start..start + len {
+            digits[p] = self.outcomes[outcome as usize];
+            changes = changes || seen(self, digits) != before;
         }
         digits[p] = own;
         changes

@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 
 use restab_core::{Daemon, Reach};
 
-use super::{Code, Space, Stepper, members};
+use super::{Code, Mover, Space, Stepper, members};
 use crate::{model::Model, window::Window};
 
 /// How one process stands to the others in a step.
@@ -68,17 +68,18 @@ impl<C: Code> Ties<C> {
 }
 
 impl<C: Code> Stepper<'_, C> {
-    /// The enabled processes that can be in a set of two or more.
+    /// The enabled processes that can be in a set of two or more. If there are any, it lists the movers.
     #[inline(always)]
     pub(super) fn together(&mut self, space: &Space<C>) -> C {
         let enabled = self.enabled();
-        if !self.serializes {
-            return enabled;
-        }
         // Who reads whom often settles it, and costs less than trying the moves.
         let reads = |p: usize| &space.ties[p].reads[usize::from(self.critical.is_some())];
-        let suspects = core(enabled, reads);
+        let suspects = if self.serializes { core(enabled, reads) } else { enabled };
         if suspects == C::ZERO {
+            return suspects;
+        }
+        self.list_movers();
+        if !self.serializes {
             return suspects;
         }
         self.find_conflicts(space, suspects);
@@ -88,16 +89,16 @@ impl<C: Code> Stepper<'_, C> {
     /// A fault counts as a disturbance, and is reported when its state is expanded.
     #[inline(always)]
     fn find_conflicts(&mut self, space: &Space<C>, suspects: C) {
-        let critical = self.critical;
-        let Self { tables, digits, menus, conflicts, .. } = self;
-        let menus = &menus[..self.enabled];
-        for &(p, _) in menus {
-            let near = space.ties[p as usize].reads[usize::from(critical.is_some())].near;
-            conflicts[p as usize] = Conflicts { near, ..Conflicts::default() };
+        let Self { tables, digits, movers, conflicts, disturbed_by, critical, .. } = self;
+        for &Mover { process, .. } in &*movers {
+            let near = space.ties[process as usize].reads[usize::from(critical.is_some())].near;
+            conflicts[process as usize] = Conflicts { near, ..Conflicts::default() };
         }
-        for &(p, menu) in menus {
-            let (p, mut disturbed) = (p as usize, C::ZERO);
+        disturbed_by.clear();
+        for &Mover { process, offer } in &*movers {
+            let (p, mut disturbed) = (process as usize, C::ZERO);
             if suspects & C::only(p) == C::ZERO {
+                disturbed_by.push(disturbed);
                 continue;
             }
             let ties = &space.ties[p];
@@ -106,7 +107,7 @@ impl<C: Code> Stepper<'_, C> {
                 let changes = !tables.keeps_menus(q)
                     || tables.may_change(
                         p,
-                        menu,
+                        offer,
                         digits,
                         #[inline(always)]
                         |tables, digits| tables.menu(q, digits).ok(),
@@ -114,16 +115,17 @@ impl<C: Code> Stepper<'_, C> {
                 disturbed |= select_unpredictable(changes, C::only(q), C::ZERO);
             }
             // Between the two steps, nobody may be seen to enter or leave who otherwise would not.
-            if let Some(term) = critical {
+            if let Some(term) = *critical {
                 for r in members(ties.watchers) {
-                    if tables.may_change(p, menu, digits, |tables, digits| {
+                    if tables.may_change(p, offer, digits, |tables, digits| {
                         tables.share(term, r, digits).ok()
                     }) {
                         disturbed |= space.ties[r].watched & ties.reads[1].disturbed & suspects;
                     }
                 }
             }
-            conflicts[p].disturbed = disturbed;
+            disturbed_by.push(disturbed);
+            conflicts[p].disturbed |= disturbed;
             members(disturbed).for_each(|q| conflicts[q].disturbers |= C::only(p));
         }
     }

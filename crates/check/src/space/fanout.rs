@@ -26,8 +26,13 @@ impl<C> Sink<C> for Tally {
 impl<C: Code> Stepper<'_, C> {
     /// Upper bounds on the choices and on the transitions of the gathered movers.
     pub fn fanout(&mut self, space: &Space<C>) -> (f64, f64) {
-        let together = self.together(space);
-        self.fanout_with(space, together)
+        match self.together(space) {
+            together if together == C::ZERO && self.serializes => (
+                self.movers.len() as f64,
+                self.movers.iter().map(|mover| f64::from(mover.offer.len)).sum(),
+            ),
+            together => self.fanout_with(space, together),
+        }
     }
 
     fn fanout_with(&mut self, space: &Space<C>, together: C) -> (f64, f64) {

@@ -21,16 +21,16 @@ struct Set<C> {
     /// Those that may join after the next one, and those that are still to be tried as the next.
     free: C,
     candidates: C,
-    /// Where sets are serialized: the members, those that disturb one, and those that are near one.
+    /// Where sets are serialized: the members, and those that are near one.
     members: C,
-    disturbers: C,
     near: C,
 }
 
 pub(super) struct Sets<C> {
-    /// From the empty set on, each with the mover that has joined it.
+    /// From the empty set on, each with the mover that has joined it, and those that this disturbs.
     path: Vec<Set<C>>,
     joined: Vec<Mover>,
+    disturbed: Vec<C>,
     /// By process, its first mover, and the equal twins before it, which a set may have only with it.
     firsts: Vec<u32>,
     twins: Vec<C>,
@@ -43,7 +43,15 @@ impl<C: Code> Sets<C> {
     pub fn new(n: usize) -> Self {
         let (path, joined) = (vec![Set::default(); n], vec![Mover::default(); n]);
         let (firsts, twins) = (vec![0; n], vec![C::ZERO; n]);
-        Self { path, joined, firsts, twins, wheels: Vec::new(), turned: Vec::new() }
+        Self {
+            path,
+            joined,
+            disturbed: vec![C::ZERO; n],
+            firsts,
+            twins,
+            wheels: Vec::new(),
+            turned: Vec::new(),
+        }
     }
 }
 
@@ -60,9 +68,19 @@ impl<C: Code> Stepper<'_, C> {
         sink: &mut S,
     ) -> bool {
         let (enabled, everyone) = (self.enabled(), space.daemon == Daemon::Synchronous);
-        let Self { tables, digits, movers, leaders, images, conflicts, sets, serializes, .. } =
-            self;
-        let Sets { path, joined, firsts, twins, wheels, turned } = sets;
+        let Self {
+            tables,
+            digits,
+            movers,
+            leaders,
+            images,
+            conflicts,
+            disturbed_by,
+            sets,
+            serializes,
+            ..
+        } = self;
+        let Sets { path, joined, disturbed, firsts, twins, wheels, turned } = sets;
         for (at, mover) in movers.iter().enumerate().rev() {
             firsts[mover.process as usize] = at as u32;
         }
@@ -78,7 +96,8 @@ impl<C: Code> Stepper<'_, C> {
         let (mut from, mut size) =
             (Set { free: enabled & !candidates, candidates, ..Set::default() }, 0);
         while let Some(p) = from.candidates.first().filter(|_| most > 0) {
-            let (mover, own) = (movers[(firsts[p] + from.action) as usize], C::only(p));
+            let at = (firsts[p] + from.action) as usize;
+            let (mover, own) = (movers[at], C::only(p));
             let barred =
                 members(from.candidates & led & !own).fold(C::ZERO, |barred, q| barred | twins[q]);
             let free = from.free & together & !barred & !space.ties[p].rivals;
@@ -90,11 +109,12 @@ impl<C: Code> Stepper<'_, C> {
                 set.candidates = free.only_first();
             } else if *serializes {
                 set.members |= own;
-                set.disturbers |= conflicts[p].disturbers;
                 set.near |= conflicts[p].near;
+                disturbed[size] = disturbed_by[at];
                 // One that could go first must be given another to disturb.
-                let harmless = (set.members & !set.disturbers).first();
-                set.candidates &= harmless.map_or(set.near, |q| conflicts[q].disturbed);
+                let harmless =
+                    disturbed[..=size].iter().find(|&&those| those & set.members == C::ZERO);
+                set.candidates &= harmless.copied().unwrap_or(set.near);
                 is_choice = harmless.is_none() || size == 0;
             }
             set.free = free & !set.candidates;

@@ -74,7 +74,9 @@ pub(crate) struct Stepper<'a, C> {
     /// Whether serializable sets are left out, and the term that they must show no extra changes of.
     pub(super) serializes: bool,
     pub(super) critical: Option<usize>,
+    /// By process, and by mover.
     pub(super) conflicts: Vec<Conflicts<C>>,
+    pub(super) disturbed_by: Vec<C>,
     /// Of the state, and after each set on a path when every mover takes its first outcome.
     pub(super) images: Vec<Lanes<C>>,
     pub(super) sets: Sets<C>,
@@ -97,6 +99,7 @@ impl<'a, C: Code> Stepper<'a, C> {
             critical: None,
             serializes: false,
             conflicts: vec![Conflicts::default(); n],
+            disturbed_by: Vec::new(),
             images,
             sets: Sets::new(n),
             unlocated,
@@ -131,7 +134,7 @@ impl<'a, C: Code> Stepper<'a, C> {
     }
 
     #[inline(always)]
-    fn list_movers(&mut self) {
+    pub(super) fn list_movers(&mut self) {
         self.movers.clear();
         for &(process, menu) in &self.menus[..self.enabled] {
             for &offer in self.tables.offers(menu) {
@@ -198,7 +201,6 @@ impl<'a, C: Code> Stepper<'a, C> {
     ) -> Result<(), Error> {
         let together = if space.daemon.is_central() { C::ZERO } else { self.together(space) };
         if together != C::ZERO {
-            self.list_movers();
             self.make_room::<S>(space, together)?;
             match space.blocks {
                 1 => self.expand_sets(space, 1, together, usize::MAX, sink),
