@@ -15,6 +15,12 @@ fn an_open_search_is_no_answer() {
 }
 
 #[test]
+fn a_wide_frontier_hides_no_forced_move() {
+    let json = restab("symmetry grid:140x140 --budget 10min --json").json();
+    assert_eq!([&json["sigma_distributed"], &json["sigma_central"]], [4, 2]);
+}
+
+#[test]
 fn the_small_graphs_have_their_known_counts() {
     let outcome = restab("symmetry connected:1..7 --json");
     let graphs: Vec<restab::Symmetries> =

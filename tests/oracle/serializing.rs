@@ -43,7 +43,7 @@ fn compare(problem: &Problem, daemon: Daemon, seed: u64) -> Vec<&'static str> {
     let check = |serializing| {
         let mut options = Options::default();
         (options.cost, options.serializing) = (cost, serializing);
-        (options.symmetry, options.within) = (Use::Always, (seed % 7 == 0).then_some(4));
+        (options.symmetry, options.within) = (Use::Always, seed.is_multiple_of(7).then_some(4));
         options.sorting = if seed % 11 < 5 { Use::Always } else { Use::Never };
         problem.check(&options, &Watch::default()).map(|checked| checked.result)
     };

@@ -10,7 +10,7 @@ use restab_graph::Network;
 
 use crate::{Bounds, Classes, budget::Budget, divisors, factor::perfect_matching};
 
-/// How many nodes of the frontier compete for the next turn.
+/// How many nodes of the frontier compete for the next turn, at first.
 const WINDOW: usize = 128;
 
 /// The best partition found, unless none beats `known`. `cells` are those of color refinement.
@@ -24,14 +24,16 @@ pub(crate) fn largest(
     let (mut best, mut lower) = (None, known.size());
     let mut open = sizes(network, cells, central);
     // Sizes take turns with growing patience, so that a hard one cannot hide an easy answer.
-    let mut patience = 4 * network.nodes() + 1000;
+    let (mut patience, mut window) = (4 * network.nodes() + 1000, WINDOW);
     loop {
         open.retain(|&size| size > lower);
         if open.is_empty() || budget.is_spent()? {
             return Ok((best, Bounds { lower, upper: open.first().copied().unwrap_or(lower) }));
         }
         for size in open.clone() {
-            match Placement::new(network, cells, size, central).complete(patience, budget)? {
+            match Placement::new(network, cells, size, central)
+                .complete(patience, window, budget)?
+            {
                 Outcome::Found(classes) => {
                     (best, lower) = (Some(classes), size);
                     break;
@@ -41,7 +43,7 @@ pub(crate) fn largest(
                 Outcome::Unknown => {}
             }
         }
-        patience = patience.saturating_mul(4);
+        (patience, window) = (patience.saturating_mul(4), window.saturating_mul(8));
     }
 }
 
@@ -150,8 +152,13 @@ impl<'a> Placement<'a> {
         }
     }
 
-    fn complete(mut self, patience: usize, budget: Budget) -> Result<Outcome, Limit> {
-        let mut turns = vec![self.next_turn()];
+    fn complete(
+        mut self,
+        patience: usize,
+        window: usize,
+        budget: Budget,
+    ) -> Result<Outcome, Limit> {
+        let mut turns = vec![self.next_turn(window)];
         for attempt in 1..=patience {
             if attempt % 64 == 0 && budget.is_spent()? {
                 break;
@@ -177,16 +184,16 @@ impl<'a> Placement<'a> {
                     return Ok(Outcome::Found(classes));
                 }
             } else {
-                turns.push(self.next_turn());
+                turns.push(self.next_turn(window));
             }
         }
         Ok(Outcome::Unknown)
     }
 
     /// Takes the most constrained node off the frontier.
-    fn next_turn(&mut self) -> Turn {
+    fn next_turn(&mut self, window: usize) -> Turn {
         let (mut best, mut rank) = ((0, None), (usize::MAX, 0));
-        for place in (0..self.frontier.len()).rev().take(WINDOW) {
+        for place in (0..self.frontier.len()).rev().take(window) {
             let p = self.frontier[place] as usize;
             let options = self.narrowed(p);
             let count = options.as_ref().map_or(usize::MAX - 1, Vec::len);
