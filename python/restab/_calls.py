@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
 from restab import _inputs, _native
 from restab._check import Check, Search, Survey
+from restab._garbage import no_collections
 from restab._inputs import Algorithm, Graph, NetworkX, Parameter, Path, Start, Time
 from restab._result import build
 from restab._simulation import Simulation
@@ -243,8 +244,9 @@ def _call(
 
         with closing(Workers(client, options.get("threads"))) as workers:
             found = call(*inputs, options | {"client": workers})
-    if isinstance(found, list):
-        code = _inputs.code(name, inputs, options)
-        return [build(Symmetry, each, f"{code}[{at}]") for at, each in enumerate(found)]
-    seed = {} if found.seed is None else {"seed": found.seed}
-    return build(_KINDS[found.kind], found, _inputs.code(name, inputs, options | seed))
+    with no_collections():
+        if isinstance(found, list):
+            code = _inputs.code(name, inputs, options)
+            return [build(Symmetry, each, f"{code}[{at}]") for at, each in enumerate(found)]
+        seed = {} if found.seed is None else {"seed": found.seed}
+        return build(_KINDS[found.kind], found, _inputs.code(name, inputs, options | seed))

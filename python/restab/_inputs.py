@@ -12,6 +12,7 @@ from fractions import Fraction
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from restab._errors import InputError
+from restab._garbage import no_collections
 from restab._native import EDGE_ATTRIBUTES, NODE_ATTRIBUTES
 
 T = TypeVar("T")
@@ -104,6 +105,7 @@ def code(name: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> str:
     return f"restab.{name}({', '.join(words)})"
 
 
+@no_collections()
 def _listing(given: NetworkX) -> _Listing:
     if not hasattr(given, "is_directed"):
         kind = type(given).__name__

@@ -12,6 +12,7 @@ from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from restab._errors import Error
+from restab._garbage import no_collections
 from restab._native import Outcome
 
 T = TypeVar("T")
@@ -41,6 +42,7 @@ class Result:
     _outcome: Outcome | _Copy = field(init=False, compare=False)
     _code: str = field(init=False, compare=False)
 
+    @no_collections()
     def to_dict(self) -> dict[str, Any]:
         """Return what the command prints with `--json`."""
         data: dict[str, Any] = json.loads(self._outcome.json())
