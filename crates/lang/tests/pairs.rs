@@ -124,3 +124,12 @@ fn the_usual_forms_are_split() {
         assert!(is_split(&instance(predicate, "ring:5")), "{predicate}");
     }
 }
+
+#[test]
+fn what_would_grow_too_large_stays_whole() {
+    let ranges = "any(c in 0..30: any(d in 0..30: all(p in processes: p.x == c - d)))";
+    let sum = (0..12).fold("(p.x - q.x)".to_owned(), |half, _| format!("({half} + {half})"));
+    for predicate in [ranges, &format!("all(p in processes: all(q in processes: {sum} < 1))")] {
+        assert_eq!(instance(predicate, "ring:5").roomy().specification().terms, [Term::Whole]);
+    }
+}

@@ -13,6 +13,10 @@ use crate::{
 /// Of one quantifier: the alternatives of its body, or the constants that it is written out for.
 const MOST_CASES: usize = 32;
 
+/// Of a predicate, before and after. Each total costs a simulation some memory at every process.
+const MOST_SIZE: usize = 2000;
+const MOST_TOTALS: usize = 64;
+
 /// Alternatives, each a conjunction.
 type Cases = Vec<Vec<Expr>>;
 
@@ -22,6 +26,7 @@ pub(super) fn separated(machine: &Machine, expr: &Expr) -> Option<Expr> {
         |parts: &[Expr]| parts.iter().map(|part| separated(machine, part)).collect::<Option<_>>();
     match &expr.kind {
         _ if !is_global(expr) => Some(expr.clone()),
+        _ if !is_small(expr) => None,
         Kind::Not(part) => separated(machine, part).map(Expr::negated),
         Kind::And(parts) => each(parts).map(|parts| like(expr, Kind::And(parts))),
         Kind::Or(parts) => each(parts).map(|parts| like(expr, Kind::Or(parts))),
@@ -47,8 +52,7 @@ fn some(machine: &Machine, binder: &Binder, body: Expr) -> Option<Expr> {
         };
         constants(&binder.set)?.into_iter().map(at).collect::<Option<_>>()?
     };
-    Some(like(&body, Kind::Or(alternatives)))
-        .filter(|expr| expr.size() < MOST_CASES * MOST_CASES * 16)
+    Some(like(&body, Kind::Or(alternatives))).filter(is_small)
 }
 
 fn constants(set: &Expr) -> Option<Vec<Value>> {
@@ -243,6 +247,14 @@ impl Bound<'_> {
 
 fn is_global(expr: &Expr) -> bool {
     expr.contains(&|kind| *kind == Kind::Processes)
+}
+
+fn is_small(expr: &Expr) -> bool {
+    fn totals(expr: &Expr) -> usize {
+        usize::from(expr.kind == Kind::Processes)
+            + expr.children().into_iter().map(totals).sum::<usize>()
+    }
+    expr.size() <= MOST_SIZE && totals(expr) <= MOST_TOTALS
 }
 
 /// Whether it says that something differs from itself.
