@@ -7,6 +7,7 @@ import argparse
 
 import anonymous
 import checking
+import corners
 import exporting
 import loading
 import locking
@@ -20,6 +21,7 @@ BENCHMARKS = {
     "reach": checking.reach,
     "tiny": checking.tiny,
     "survey": checking.survey,
+    "corners": corners.run,
     "simulate": simulating.run,
     "export": exporting.run,
     "load": loading.run,
