@@ -125,7 +125,15 @@ fn labels(algorithm: &Plain, report: &Report) -> Vec<&'static str> {
 fn compare(case: &Case, daemon: Daemon) -> Vec<&'static str> {
     let instance = case.plain.instance().unwrap();
     let algorithm = instance.packed().unwrap();
-    let game = Game::new(&algorithm, daemon);
+    let specification = algorithm.specification();
+    let critical = specification.critical.filter(|_| specification.kind == Target::Legitimate);
+    // A check also evaluates `critical` all over the target, which can fault.
+    let game = Game::new(&algorithm, daemon).and_then(|game| {
+        for (term, &state) in critical.into_iter().cycle().zip(&game.target) {
+            algorithm.total(term, &game.configurations[state])?;
+        }
+        Ok(game)
+    });
     let converging =
         game.as_ref().ok().filter(|game| game.deadlocks().is_empty() && !game.is_unbounded());
     let values = converging.map(|game| game.extreme(1).unwrap());
