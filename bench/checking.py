@@ -60,7 +60,12 @@ REACH = [
     "token-mutex --graph ring:5",
 ]
 
-TINY = ["herman --graph ring:5", "dining --graph ring:3", "matching --graph path:4"]
+TINY = [
+    "herman --graph ring:5",
+    "dining --graph ring:3",
+    "matching --graph path:4",
+    "token-mutex --graph ring:2",
+]
 
 #: The seconds after which Storm is stopped.
 PATIENCE = 120
@@ -147,10 +152,16 @@ def tiny() -> None:
     build()
     header("`restab check`", "Time", "`restab --version`", "Ratio")
     for arguments in TINY:
-        ours = measure([RESTAB, "check", *arguments.split()], repeats=501)
-        idle = measure([RESTAB, "--version"], repeats=501)
-        times = [f"{1000 * each.seconds:.2f} ms" for each in (ours, idle)]
-        row(f"`{arguments}`", *times, f"{ours.seconds / idle.seconds:.1f}")
+        commands: list[list[str | Path]] = [
+            [RESTAB, "check", *arguments.split()],
+            [RESTAB, "--version"],
+        ]
+        # In turns, since the machine's speed drifts by more than the two differ.
+        turns = [[measure(command).seconds for command in commands] for _ in range(501)]
+        ours, idle = map(statistics.median, zip(*turns, strict=True))
+        row(
+            f"`{arguments}`", f"{1000 * ours:.2f} ms", f"{1000 * idle:.2f} ms", f"{ours / idle:.1f}"
+        )
 
 
 def survey() -> None:
