@@ -181,7 +181,6 @@ struct Speller {
 
 impl<C> Sink<C> for Speller {
     const BYTES: usize = 256;
-
     const WANTS_OUTCOMES: bool = false;
 
     fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, _: ShapeId) {

@@ -34,8 +34,11 @@ pub(super) struct Ties<C> {
 }
 
 impl<C: Code> Ties<C> {
-    /// Of each process.
+    /// Of each process. A central daemon picks no sets, and needs none.
     pub fn all(model: &Model, daemon: Daemon) -> Vec<Self> {
+        if daemon.is_central() {
+            return Vec::new();
+        }
         let (n, specification) = (model.processes(), model.specification);
         let around = |reach, p| {
             Window::new(model, reach, p).processes().fold(C::ZERO, |mask, q| mask | C::only(q))
@@ -72,16 +75,17 @@ impl<C: Code> Stepper<'_, C> {
     #[inline(always)]
     pub(super) fn together(&mut self, space: &Space<C>) -> C {
         let enabled = self.enabled();
+        if !self.serializes {
+            self.list_movers();
+            return enabled;
+        }
         // Who reads whom often settles it, and costs less than trying the moves.
-        let reads = |p: usize| &space.ties[p].reads[usize::from(self.critical.is_some())];
-        let suspects = if self.serializes { core(enabled, reads) } else { enabled };
+        let suspects =
+            core(enabled, |p| &space.ties[p].reads[usize::from(self.critical.is_some())]);
         if suspects == C::ZERO {
             return suspects;
         }
         self.list_movers();
-        if !self.serializes {
-            return suspects;
-        }
         self.find_conflicts(space, suspects);
         core(suspects, |p| &self.conflicts[p])
     }

@@ -124,9 +124,12 @@ impl Splitter<'_> {
 
     /// For a quantifier that does not split as it stands.
     fn separated(&mut self, expr: &Expr) -> Option<Predicate> {
-        let is_quantifier = matches!(expr.kind, Kind::Fold(Quantifier::All | Quantifier::Any, ..));
-        let mut flat =
-            separated(self.machine, Some(expr).filter(|expr| is_quantifier && !expr.may_fault())?)?;
+        if !matches!(expr.kind, Kind::Fold(Quantifier::All | Quantifier::Any, ..))
+            || expr.may_fault()
+        {
+            return None;
+        }
+        let mut flat = separated(self.machine, expr)?;
         self.machine.specialize(&mut flat);
         (flat != *expr).then(|| self.predicate(&flat))
     }
