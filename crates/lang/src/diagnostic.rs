@@ -2,7 +2,7 @@ use std::{fmt, ops::Range, sync::Arc};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::SOURCE_BYTES;
+use crate::{SOURCE_BYTES, syntax::with_line_feeds};
 
 /// A piece of text that spans point into: a file, or the value of a parameter.
 #[derive(Debug, Clone)]
@@ -18,7 +18,7 @@ impl Source {
             return Err(Diagnostic::new(format!("{path} is too long"))
                 .note(format!("the limit is {SOURCE_BYTES} bytes")));
         }
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = with_line_feeds(text.trim_start_matches('\u{feff}'));
         Ok(Self { path: path.to_owned(), text })
     }
 }

@@ -78,8 +78,11 @@ impl Program {
             let given = parse_overrides(overrides, &mut sources).map_err(|error| vec![*error])?;
             typing::check(&modules, &given)
         });
-        let sources = sources.into();
-        Ok(Self { typed: typed.map_err(|diagnostics| Error::new(&sources, diagnostics))?, sources })
+        let sources: Arc<[_]> = sources.into();
+        let advised = |error| *syntax::advice::on_comments(Box::new(error), &sources);
+        let refuse =
+            |errors: Vec<_>| Error::new(&sources, errors.into_iter().map(advised).collect());
+        Ok(Self { typed: typed.map_err(refuse)?, sources })
     }
 
     /// Asks the loader for each file that compiling would, and does no more.

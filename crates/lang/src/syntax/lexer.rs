@@ -2,6 +2,14 @@ use logos::Logos;
 
 use crate::diagnostic::Span;
 
+/// What ends a line in Unicode, besides a line feed. An editor may show any of them as a line break.
+const LINE_ENDS: [char; 6] = ['\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+
+/// The text with each line end as one line feed, which is the only kind that later stages know.
+pub(crate) fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(LINE_ENDS, "\n")
+}
+
 /// Only the words that could open an expression, or hide a missing one, are reserved.
 /// The parser recognizes the other keywords by their place.
 #[derive(Logos, Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,6 +35,9 @@ pub(super) enum Kind {
     Reserved,
     #[regex(r"[-+*/%(){}\[\].,:;|?=<>]|//|\.\.|:=|->|[=!<>]=|&&|\|\|")]
     Punctuation,
+    /// An operator of another language, which is taken whole so that an error can name it.
+    #[regex(r"=>|==>|<=>|<->|-->|[=!]==|<>|=<|[-+*/~]=|\+\+|\*\*|::|\.\.[.=]|/\\|\\/|/\*|\(\*")]
+    Foreign,
     Unknown,
     End,
 }
@@ -52,28 +63,4 @@ pub(super) fn tokens(source: u32, text: &str) -> Vec<Token<'_>> {
     let end = tokens.last().map_or(0, |token| token.span.end);
     tokens.push(Token { kind: Kind::End, text: "", span: Span { source, start: end, end } });
     tokens
-}
-
-/// What somebody who wrote this token, in the notation of a paper or another language, needs.
-pub(super) fn advice(token: &str) -> Option<&'static str> {
-    Some(match token {
-        "&&" | "&" | "∧" => "write `and`",
-        "||" | "∨" => "write `or`",
-        "!" | "¬" | "~" => "write `not`",
-        "≠" => "write `!=`",
-        "≤" => "write `<=`",
-        "≥" => "write `>=`",
-        "→" | "⟶" => "write `->`",
-        "←" | "≔" => "write `:=`",
-        "∈" => "write `in`",
-        "−" | "–" | "—" => "write a plain `-`",
-        "×" | "·" => "write `*`",
-        "mod" => "write `%`",
-        "//" | "/" => "a comment starts with `#`",
-        "[" | "]" => "a range is written `lo..hi`, and a set `{a, b}`",
-        "\"" | "“" | "”" | "'" | "‘" | "’" => {
-            "a message stands on one line, between two plain `\"`"
-        }
-        _ => return None,
-    })
 }

@@ -1,5 +1,6 @@
 //! From text to a syntax tree.
 
+pub(crate) mod advice;
 pub(crate) mod ast;
 mod declaration;
 mod expression;
@@ -7,4 +8,5 @@ mod lexer;
 mod parser;
 mod statement;
 
+pub(crate) use lexer::with_line_feeds;
 pub(crate) use parser::{parse_expression, parse_file};

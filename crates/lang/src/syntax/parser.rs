@@ -1,9 +1,10 @@
 //! The cursor over tokens. `eat` takes a token if it is there, and `expect` insists on it.
 
 use super::{
+    advice::{misplaced, replacement},
     ast::{Declaration, Expr, Name},
     declaration::KEYWORDS,
-    lexer::{Kind, Token, advice, tokens},
+    lexer::{Kind, Token, tokens},
 };
 use crate::{
     Error,
@@ -30,7 +31,7 @@ pub(crate) fn parse_file(
         match parser.declaration() {
             Ok(declaration) => declarations.push(declaration),
             Err(error) => {
-                errors.push(*error);
+                errors.push(*parser.advise(error));
                 parser.depth = 0;
                 parser.position = parser.position.max(start + 1);
                 while !parser.ends_declaration() || !parser.starts_line() {
@@ -44,8 +45,11 @@ pub(crate) fn parse_file(
 
 pub(crate) fn parse_expression(source: u32, text: &str) -> Result<Expr> {
     let mut parser = Parser::new(source, text);
-    let expr = parser.expression()?;
-    if parser.peek().kind == Kind::End { Ok(expr) } else { Err(parser.expected("an operator")) }
+    let whole = parser.expression().and_then(|expr| match parser.peek().kind {
+        Kind::End => Ok(expr),
+        _ => Err(parser.expected("an operator")),
+    });
+    whole.map_err(|error| parser.advise(error))
 }
 
 impl<'a> Parser<'a> {
@@ -129,7 +133,18 @@ impl<'a> Parser<'a> {
         };
         let error = Diagnostic::new(format!("expected {what}, found {found}"));
         let error = error.at(token.span, format!("expected {what}"));
-        match advice(token.text) {
+        match misplaced(token.text, what) {
+            Some(advice) => error.help(advice),
+            None => error,
+        }
+    }
+
+    /// Foreign notation at an error explains it better than the form that was expected there.
+    /// A foreign word passes for a name, so the error comes one token after it.
+    fn advise(&self, error: Box<Diagnostic>) -> Box<Diagnostic> {
+        let before = &self.tokens[..self.position];
+        let word = before.last().filter(|token| token.kind == Kind::Name && !self.starts_line());
+        match replacement(self.peek().text).or_else(|| replacement(word?.text)) {
             Some(advice) => error.help(advice),
             None => error,
         }

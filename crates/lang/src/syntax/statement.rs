@@ -1,5 +1,7 @@
 use super::{
+    advice::ASSIGNMENT,
     ast::{Binder, Expr, Kind, Source, Statement},
+    lexer,
     parser::Parser,
 };
 use crate::diagnostic::{Diagnostic, Result};
@@ -23,10 +25,7 @@ impl Parser<'_> {
             ("{", _) => self.block(),
             ("if", _) => self.conditional(),
             ("choose", _) => self.choose(),
-            (_, "=" | "==") => {
-                self.next();
-                Err(self.expected("`:=`").help("an assignment is written `x := e`"))
-            }
+            _ if self.opens_foreign_assignment() => self.assignment(),
             (_, ".") => Err(Diagnostic::new("a process writes only its own variables")
                 .at(self.peek().span.to(self.ahead(2).span), "cannot be assigned")
                 .help("name the variable alone, as in `x := e`")),
@@ -36,10 +35,18 @@ impl Parser<'_> {
         statement
     }
 
+    /// As in `x = 1`, `x <- 1`, `x ← 1`, `x += 1` and `x' = 1`.
+    fn opens_foreign_assignment(&self) -> bool {
+        let second = self.ahead(1);
+        self.peek().kind == lexer::Kind::Name
+            && (matches!(second.text, "=" | "==" | "<" | ":")
+                || matches!(second.kind, lexer::Kind::Foreign | lexer::Kind::Unknown))
+    }
+
     fn assignment(&mut self) -> Result<Statement> {
         let variable = self.name("a variable")?;
         let ports = self.at("[").then(|| self.ports()).transpose()?;
-        self.expect(":=")?;
+        self.expect(":=").map_err(|error| error.help(ASSIGNMENT))?;
         let source = if !self.eat("random") {
             Source::Value(self.expression()?)
         } else if self.at("(") && self.ahead(2).text == "in" {

@@ -133,6 +133,9 @@ impl<'a> Checker<'a> {
         if QUANTIFIERS.iter().any(|entry| entry.0 == text) {
             return error.help(format!("a quantifier is written `{text}(v in SET: e)`"));
         }
+        if let Some(advice) = crate::syntax::advice::replacement(text) {
+            return error.help(advice);
+        }
         let bound = scope.bindings.iter().map(|binding| binding.0).filter(|_| used.owner.is_none());
         let builtins = BUILTINS.iter().map(|entry| entry.0).chain(["true", "false", "none"]);
         error.suggest(
