@@ -12,7 +12,7 @@ use std::{
 };
 
 use restab_graph::{Family, Printable};
-use restab_net::shown;
+use restab_net::{Store, shown};
 
 use super::{
     Deployment, NodeFile, entropy,
@@ -63,6 +63,7 @@ impl Cluster {
             || problem.parameters.iter().map(|(name, value)| (name.clone(), Scalar(value.clone())));
         let file = |(p, name): (usize, &str)| NodeFile {
             path: folder.join(format!("{}.toml", stem(p, name))),
+            folder: folder.into(),
             contents: Contents {
                 node: Scalar(name.to_owned()),
                 algorithm: algorithm.clone(),
@@ -90,6 +91,7 @@ impl Cluster {
             create(&folder.join(KEY), &format!("{}\n", blake3::Hash::from(entropy()?)))?;
             for node in &nodes {
                 create(&node.path, &toml::to_string(&node.contents).expect("it is plain data"))?;
+                Store::create(&node.directory())?;
             }
         }
         let refusal = deployment.refusal(folder, trust)?;

@@ -60,8 +60,11 @@ impl TryFrom<toml::Value> for Scalar {
 }
 
 /// All that one node needs to know.
+#[derive(Clone)]
 pub struct NodeFile {
     pub(super) path: PathBuf,
+    /// Where the file itself lies, also if the path is a symbolic link.
+    pub(super) folder: PathBuf,
     pub(super) contents: Contents,
 }
 
@@ -74,7 +77,9 @@ impl NodeFile {
             let cause = Printable::new(error.message());
             Error::Input(format!("{}{}: {cause}", shown(path), line.unwrap_or_default()))
         })?;
-        Ok(Self { path: path.into(), contents })
+        let target = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
+        let folder = target.as_deref().unwrap_or(path).parent().filter(|folder| *folder != "");
+        Ok(Self { path: path.into(), folder: folder.unwrap_or(Path::new(".")).into(), contents })
     }
 
     pub fn path(&self) -> &Path {
@@ -111,7 +116,7 @@ impl NodeFile {
     }
 
     pub(super) fn folder(&self) -> &Path {
-        self.path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
+        &self.folder
     }
 
     pub(super) fn trusts(&self) -> bool {

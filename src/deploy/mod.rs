@@ -4,11 +4,11 @@ mod cluster;
 mod file;
 mod promise;
 
-use std::{convert::Infallible, time::Duration};
+use std::{convert::Infallible, fmt::Display, time::Duration};
 
 use restab_core::{Algorithm, Limit};
 use restab_graph::Random;
-use restab_net::{Driver, Key, Node, Record, Role, Store, first_configuration, shown};
+use restab_net::{Driver, Key, Loss, Mark, Node, Record, Role, Site, Store, shown};
 
 pub use self::{cluster::Cluster, file::NodeFile};
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     built::{Built, with_algorithm},
 };
 
-/// Each node runs the whole algorithm by itself once, to find the first configuration.
+/// Each node runs the whole algorithm by itself, to find the first configuration.
 pub const MAX_NODES: usize = 128;
 
 /// A problem that is fit to be deployed.
@@ -47,7 +47,8 @@ impl Deployment {
 }
 
 impl NodeFile {
-    /// Runs the node until the process is killed. `notice` is told of state that was lost.
+    /// Runs the node until the process is killed. `notice` is told of state that was lost, and of
+    /// clients that were passed over.
     pub fn run(&self, notice: impl Fn(&str)) -> Result<Infallible, Error> {
         let deployment = Deployment::new(self.problem()?)?;
         with_algorithm!(deployment.built, |algorithm| self.drive(&deployment, algorithm, &notice))
@@ -64,31 +65,33 @@ impl NodeFile {
         algorithm: &impl Algorithm,
         notice: &dyn Fn(&str),
     ) -> Result<Infallible, Error> {
-        let (network, daemon) = (algorithm.network(), deployment.built.daemon);
+        let network = algorithm.network();
         let process = self.process(network)?;
         let (address, peers) = self.addresses(network, process)?;
         let key = Key::new(&self.secret()?, &deployment.setting);
-        let role = Role { algorithm, daemon, process, key, pace: self.pace()? };
+        let pace = self.pace()?;
         let refusal = deployment.refusal(self.folder(), self.trusts())?;
         let directory = self.directory();
-        let (store, record) =
+        let in_directory =
+            |cause: &dyn Display| Error::Input(format!("{}: {cause}", shown(&directory)));
+        let (store, mut record) =
             Store::open(&directory, &format!("{} {process}", deployment.setting))?;
-        let record = match record {
-            Some(record) if algorithm.read(process, &record.state).is_ok() => record,
-            _ => {
-                if store.is_used() {
-                    notice(&format!(
-                        "the state in {} is damaged, so this node starts anew; until the cluster has healed, two may hold the lock",
-                        shown(&directory)
-                    ));
-                }
-                let first = first_configuration(algorithm, daemon)?;
-                Record::first(algorithm.show(process, &first[process]))
-            }
+        let unreadable = record.take_if(|record| algorithm.read(process, &record.state).is_err());
+        if let Some(loss) = store.loss().or(unreadable.map(|_| Loss::Damaged)) {
+            let consequence = match refusal {
+                None => "nobody gets the lock until its holder is done and all nodes start over",
+                Some(_) => "the algorithm has to recover",
+            };
+            notice(&format!("the state in {} is {loss}; {consequence}", shown(&directory)));
+            record = record.map(Record::lost);
+        }
+        let mark = Mark::new(&key, process, &directory).map_err(|error| in_directory(&error))?;
+        let role = Role { algorithm, daemon: deployment.built.daemon, process, key, pace };
+        let node = match Node::new(role, record, fresh_random()?, Duration::ZERO) {
+            Err(restab_net::Error::Refused(cause)) => return Err(in_directory(&cause)),
+            other => other?,
         };
-        let node = Node::new(role, &record, fresh_random()?, Duration::ZERO)
-            .map_err(|cause| Error::Input(format!("{}: {cause}", shown(&directory))))?;
-        Ok(Driver::new(node, store, address, peers, refusal)?.run()?)
+        Ok(Driver::new(node, store, Site { address, peers, mark, refusal, log: notice })?.run()?)
     }
 }
 

@@ -38,10 +38,11 @@ fn remarks(status: &Status) -> String {
         (status.legitimate == Some(true), "legitimate"),
         (status.legitimate == Some(false), "not legitimate"),
         (status.critical == Some(true), "critical"),
-        (status.held, "held"),
+        (status.resetting, "resetting"),
         (status.waiting, "waiting"),
     ];
     let words = words.into_iter().filter(|word| word.0).map(|word| word.1.to_owned());
     let stall = status.stalled_by.iter().map(|name| format!("stalled by {}", Printable::new(name)));
-    words.chain(stall).collect::<Vec<_>>().join(", ")
+    let holder = status.held_by.iter().map(ToString::to_string);
+    words.chain(holder).chain(stall).collect::<Vec<_>>().join(", ")
 }

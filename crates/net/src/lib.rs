@@ -12,6 +12,8 @@ mod first;
 #[cfg(unix)]
 mod hold;
 mod link;
+#[cfg(unix)]
+mod mark;
 mod node;
 mod schedule;
 #[cfg(unix)]
@@ -23,15 +25,15 @@ use std::{io, path::Path};
 #[cfg(unix)]
 pub use control::{Answer, Control, Request};
 #[cfg(unix)]
-pub use driver::Driver;
+pub use driver::{Driver, Site};
 pub use first::first_configuration;
 #[cfg(unix)]
-pub use hold::Hold;
-pub use node::{Demand, Node, Output, Record, Role, Status, Traffic};
+pub use mark::{KEEPER, Mark};
+pub use node::{Demand, Holder, Node, Output, Phase, Record, Role, Status, Traffic};
 use restab_core::Fault;
 use restab_graph::Printable;
 #[cfg(unix)]
-pub use store::Store;
+pub use store::{Loss, Store};
 pub use wire::{Key, MAX_DATAGRAM, MAX_STATE_BYTES};
 
 /// Why a node cannot go on.

@@ -24,6 +24,9 @@ pub(crate) fn passed(since: Duration, pause: Duration, now: Duration) -> bool {
 
 #[derive(Default)]
 pub(crate) struct Link {
+    pub incarnation: u64,
+    /// The neighbor's, as of the last packet that was accepted.
+    pub met: u64,
     /// The current one, and the one before.
     pub tickets: [u64; 2],
     pub echo: u64,
@@ -48,6 +51,7 @@ pub(crate) struct Link {
 impl Link {
     pub fn new(random: &mut Random, now: Duration) -> Self {
         Self {
+            incarnation: random.word(),
             tickets: [random.word(); 2],
             heard_at: now,
             drawn_at: now,
@@ -57,7 +61,7 @@ impl Link {
     }
 
     /// Tells whether the packet was fresh. A stale one earns a greeting at most.
-    pub fn receive(&mut self, packet: Packet, now: Duration) -> bool {
+    pub fn receive(&mut self, packet: Packet, random: &mut Random, now: Duration) -> bool {
         if !self.tickets.contains(&packet.echo) {
             self.stranger = Some(packet.tickets[0]);
             return false;
@@ -65,13 +69,19 @@ impl Link {
         if packet.serial <= self.seen {
             return false;
         }
+        // What the neighbor sent before it restarted must not overtake what it has sent since.
+        if std::mem::replace(&mut self.met, packet.incarnation) != packet.incarnation {
+            self.draw_tickets(random, now);
+        }
         if !packet.tickets.contains(&self.echo) {
             self.told = None;
         }
         self.echo = packet.tickets[0];
         // A restarted node learns here where its serial numbers left off.
         self.serial = self.serial.max(packet.seen);
-        (self.seen, self.heard_at, self.renewed_at) = (packet.serial, now, now);
+        self.seen = packet.serial;
+        self.heard_at = now;
+        self.renewed_at = now;
         match (packet.body, &mut self.fetched) {
             (Body::Note(note, asked), _) => (self.heard, self.asked) = (Some(*note), asked),
             (Body::Piece(place, piece), Some((head, bytes))) if place == (*head, bytes.len()) => {
@@ -111,8 +121,9 @@ impl Link {
         now: Duration,
     ) -> Vec<Packet> {
         if passed(self.renewed_at, SILENCE, now) {
-            (self.tickets, self.seen, self.told) = ([random.word(); 2], 0, None);
-            (self.drawn_at, self.renewed_at) = (now, now);
+            self.draw_tickets(random, now);
+            self.seen = 0;
+            self.renewed_at = now;
         } else if passed(self.drawn_at, TICKET_LIFE, now) {
             (self.tickets, self.drawn_at) = ([random.word(), self.tickets[0]], now);
         }
@@ -144,29 +155,60 @@ impl Link {
 
     pub fn packet(&mut self, body: Body) -> Packet {
         self.serial = self.serial.wrapping_add(1);
-        let Self { tickets, echo, serial, seen, .. } = *self;
-        Packet { tickets, echo, serial, seen, body }
+        let Self { incarnation, tickets, echo, serial, seen, .. } = *self;
+        Packet { incarnation, tickets, echo, serial, seen, body }
+    }
+
+    /// No packet that has been made so far is accepted afterward.
+    fn draw_tickets(&mut self, random: &mut Random, now: Duration) {
+        self.tickets = [random.word(); 2];
+        self.drawn_at = now;
+        self.told = None;
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Phase;
+
+    fn hello(incarnation: u64, echo: u64, serial: u64) -> Packet {
+        Packet { incarnation, tickets: [1; 2], echo, serial, seen: 0, body: Body::Hello }
+    }
 
     #[test]
     fn an_old_packet_is_stale_whatever_its_serial_number() {
         let random = &mut Random::new(0, 0);
         let mut link = Link::new(random, Duration::ZERO);
-        let (state, first) = (Text::new(b"[]"), link.tickets[0]);
-        let (before, tally, verdict, silent) = (None, None, None, None);
-        let note = Note { epoch: 0, round: 0, state, before, tally, verdict, silent };
-        let hello =
-            |echo, serial| Packet { tickets: [1; 2], echo, serial, seen: 0, body: Body::Hello };
+        let first = link.tickets[0];
+        let note = Note {
+            epoch: 0,
+            phase: Phase::Open,
+            ready: false,
+            round: 0,
+            state: Text::new(b"[]"),
+            before: None,
+            tally: None,
+            verdict: None,
+            silent: None,
+            holder: None,
+        };
         for second in 1..=8 {
             let now = Duration::from_secs(second);
-            assert!(link.receive(hello(link.tickets[0], 2 * second), now));
+            assert!(link.receive(hello(0, link.tickets[0], 2 * second), random, now));
             link.poll(note.clone(), |_| None, random, now);
-            assert_eq!(link.receive(hello(first, 2 * second + 1), now), second < 8);
+            assert_eq!(link.receive(hello(0, first, 2 * second + 1), random, now), second < 8);
         }
+    }
+
+    #[test]
+    fn a_packet_from_before_a_restart_does_not_follow_one_from_after() {
+        let random = &mut Random::new(0, 0);
+        let now = Duration::ZERO;
+        let mut link = Link::new(random, now);
+        assert!(link.receive(hello(7, link.tickets[0], 1), random, now));
+        let delayed = hello(7, link.tickets[0], 9);
+        assert!(link.receive(hello(8, link.tickets[0], 2), random, now));
+        assert!(!link.receive(delayed, random, now));
     }
 }

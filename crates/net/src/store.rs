@@ -5,7 +5,8 @@
 //! a sync seldom involves the file system's journal.
 
 use std::{
-    fs::{DirBuilder, File, TryLockError},
+    fmt,
+    fs::{self, DirBuilder, File, TryLockError},
     io::Read,
     os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt},
     path::{Path, PathBuf},
@@ -17,6 +18,8 @@ use crate::{Error, MAX_STATE_BYTES, Record, shown};
 
 const VERSION: u64 = 1;
 const FILES: [&str; 2] = ["even", "odd"];
+/// Its presence shows that a directory has no record because the node has never run.
+const NEW: &str = "new";
 const PAGE_BYTES: usize = 4096;
 
 #[derive(Serialize, Deserialize)]
@@ -33,6 +36,22 @@ struct Versioned {
     version: u64,
 }
 
+/// Why the latest record in a directory may not be the last that was written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Loss {
+    Missing,
+    Damaged,
+}
+
+impl fmt::Display for Loss {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Missing => "missing",
+            Self::Damaged => "damaged",
+        })
+    }
+}
+
 /// While it is open, no other process can open the same.
 pub struct Store {
     directory: PathBuf,
@@ -40,18 +59,24 @@ pub struct Store {
     owner: String,
     /// Of the next record, whose file goes by its parity.
     serial: u64,
+    loss: Option<Loss>,
 }
 
 impl Store {
+    /// Makes the directory of a node that has never run.
+    pub fn create(directory: &Path) -> Result<(), Error> {
+        make(directory)?;
+        private_file(&directory.join(NEW)).map(drop)
+    }
+
     /// Makes the directory if need be, and gives the latest record that is intact.
     pub fn open(directory: &Path, owner: &str) -> Result<(Self, Option<Record>), Error> {
         let refuse = |cause: String| Error::Refused(format!("{} {cause}", shown(directory)));
-        let made = DirBuilder::new().recursive(true).mode(0o700).create(directory);
-        let found =
-            made.and_then(|()| directory.metadata()).map_err(Error::at("make", directory))?;
-        if found.mode() & 0o077 != 0 {
+        make(directory)?;
+        if directory.metadata().map_err(Error::at("read", directory))?.mode() & 0o077 != 0 {
             return Err(refuse("is open to other users; `chmod 700` closes it".into()));
         }
+        let is_whole = FILES.iter().all(|name| directory.join(name).exists());
         let [even, odd] = FILES.map(|name| private_file(&directory.join(name)));
         let files = [even?, odd?];
         files[0].try_lock().map_err(|error| match error {
@@ -62,25 +87,56 @@ impl Store {
             File::open(named).and_then(|it| it.sync_all()).map_err(Error::at("sync", named))?;
         }
         let mut latest: Option<Entry<Record>> = None;
+        let mut used = 0;
+        let mut intact = 0;
         for file in &files {
             let mut bytes = Vec::new();
             let mut bounded = file.take(3 * MAX_STATE_BYTES as u64);
             bounded.read_to_end(&mut bytes).map_err(Error::at("read", directory))?;
             // After a kill, the record may have got no further than the page cache.
             file.sync_data().map_err(Error::at("sync", directory))?;
+            used += u64::from(!bytes.is_empty());
             let Some(entry) = decode(&bytes, owner).map_err(refuse)? else { continue };
+            intact += 1;
             if latest.as_ref().is_none_or(|other| other.serial.wrapping_add(1) == entry.serial) {
                 latest = Some(entry);
             }
         }
         let serial = latest.as_ref().map_or(0, |entry| entry.serial.wrapping_add(1));
-        let store = Self { directory: directory.into(), files, owner: owner.into(), serial };
+        let loss = match used {
+            0 if directory.join(NEW).exists() => None,
+            0 => Some(Loss::Missing),
+            // Only the very first record has no other beside it.
+            _ if !is_whole || intact < used || intact < serial.min(2) => Some(Loss::Damaged),
+            _ => None,
+        };
+        let store = Self { directory: directory.into(), files, owner: owner.into(), serial, loss };
         Ok((store, latest.map(|entry| entry.record)))
     }
 
-    /// Whether anything was ever written, intact or not.
-    pub fn is_used(&self) -> bool {
-        self.files.iter().any(|file| file.metadata().is_ok_and(|found| found.len() > 0))
+    /// As of when it was opened.
+    pub fn loss(&self) -> Option<Loss> {
+        self.loss
+    }
+
+    /// Whether the node has never run, or has lost its whole directory.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.serial == 0
+    }
+
+    /// Makes the files anew if they were removed or replaced, and tells whether they were. A
+    /// cluster's folder that is gone stays gone.
+    pub(crate) fn mend(&mut self) -> Result<bool, Error> {
+        let Self { directory, files, owner, .. } = self;
+        if files.iter().zip(FILES).all(|(file, name)| is_at(file, &directory.join(name))) {
+            return Ok(false);
+        }
+        if directory.parent().is_some_and(|folder| !folder.exists()) {
+            return Err(Error::Refused(format!("the folder of {} is gone", shown(directory))));
+        }
+        files[0].unlock().map_err(Error::at("unlock", directory))?;
+        *self = Self::open(directory, owner)?.0;
+        Ok(true)
     }
 
     pub fn directory(&self) -> &Path {
@@ -97,6 +153,9 @@ impl Store {
         let file = &self.files[(serial % 2) as usize];
         let written = file.write_all_at(&bytes, 0).and_then(|()| file.sync_data());
         self.serial = serial.wrapping_add(1);
+        if serial == 0 {
+            _ = fs::remove_file(self.directory.join(NEW));
+        }
         written.map_err(Error::at("write to", &self.directory))
     }
 }
@@ -119,6 +178,17 @@ fn decode(bytes: &[u8], owner: &str) -> Result<Option<Entry<Record>>, String> {
         }
         (_, entry) => Ok(entry.ok()),
     }
+}
+
+fn make(directory: &Path) -> Result<(), Error> {
+    let made = DirBuilder::new().recursive(true).mode(0o700).create(directory);
+    made.map_err(Error::at("make", directory))
+}
+
+/// Whether the path still leads to this open file.
+pub(crate) fn is_at(file: &File, path: &Path) -> bool {
+    let identity = |found: fs::Metadata| (found.dev(), found.ino());
+    path.metadata().is_ok_and(|found| file.metadata().ok().map(identity) == Some(identity(found)))
 }
 
 pub(crate) fn private_file(path: &Path) -> Result<File, Error> {

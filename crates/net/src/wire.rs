@@ -3,7 +3,10 @@
 use blake3::{Hash, OUT_LEN};
 use serde::{Deserialize, Serialize};
 
-use crate::census::{Tally, Verdict};
+use crate::{
+    Phase,
+    census::{Tally, Verdict},
+};
 
 /// With UDP and IPv6 headers, this is the size that every IPv6 link carries.
 pub const MAX_DATAGRAM: usize = 1232;
@@ -23,7 +26,13 @@ pub struct Key([u8; 32]);
 impl Key {
     /// `setting` stands for everything that the nodes must agree on.
     pub fn new(secret: &[u8; 32], setting: &str) -> Self {
-        Self(blake3::derive_key("restab datagram 1", &[secret, setting.as_bytes()].concat()))
+        Self(blake3::derive_key("restab datagram 2", &[secret, setting.as_bytes()].concat()))
+    }
+
+    /// What stands for a node of this cluster, and gives nothing of the key away.
+    pub(crate) fn name(&self, process: usize) -> Hash {
+        let key = blake3::derive_key("restab node name 1", &self.0);
+        blake3::keyed_hash(&key, &(process as u64).to_le_bytes())
     }
 
     pub(crate) fn seal(&self, ends: [usize; 2], packet: &Packet) -> Vec<u8> {
@@ -43,6 +52,8 @@ impl Key {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Packet {
+    /// Drawn when the sender started.
+    pub incarnation: u64,
     /// The one that the sender wants to see echoed, and the one that it still honors.
     pub tickets: [u64; 2],
     /// The receiver's ticket, which shows that the packet was made after that was drawn.
@@ -65,6 +76,9 @@ pub(crate) enum Body {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Note {
     pub epoch: u64,
+    pub phase: Phase,
+    /// Whether the sender's subtree is ready for the epoch to open.
+    pub ready: bool,
     pub round: u64,
     pub state: Text,
     /// The state in the round before, if that differs.
@@ -73,8 +87,17 @@ pub(crate) struct Note {
     pub tally: Option<Tally>,
     /// For children only.
     pub verdict: Option<Verdict>,
-    /// The hops to the nearest silent node, and that node.
-    pub silent: Option<(usize, usize)>,
+    pub silent: Option<Report>,
+    pub holder: Option<Report>,
+}
+
+/// Of a node that holds up the others. The nearest is the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Report {
+    pub hops: usize,
+    pub node: usize,
+    /// Of a process that holds the lock there.
+    pub pid: Option<u32>,
 }
 
 /// A state as JSON. The receiver fetches the head of a long one, unless it has that already.
@@ -116,22 +139,34 @@ mod tests {
 
     #[test]
     fn the_longest_packets_fit_a_datagram() {
-        let (most, node) = (u64::MAX, u32::MAX as usize);
+        let most = u64::MAX;
+        let node = u32::MAX as usize;
+        let report = Report { hops: node, node, pid: Some(u32::MAX) };
         let head = Head { digest: [0; 16], length: MAX_STATE_BYTES };
         let text = Text { head: Some(head), tail: vec![0; 2 * BLOCK_BYTES - 1] };
         let note = Note {
             epoch: most,
+            phase: Phase::Open,
+            ready: true,
             round: most,
             state: text.clone(),
             before: Some(text),
             tally: Some(Tally { enabled: true, totals: vec![Some(i128::MIN); MAX_TERMS] }),
             verdict: Some(Verdict::Recovering),
-            silent: Some((node, node)),
+            silent: Some(report),
+            holder: Some(report),
         };
         let place = (head, MAX_STATE_BYTES);
         for body in [Body::Note(note.into(), Some(place)), Body::Piece(place, vec![0; PIECE_BYTES])]
         {
-            let packet = Packet { tickets: [most; 2], echo: most, serial: most, seen: most, body };
+            let packet = Packet {
+                incarnation: most,
+                tickets: [most; 2],
+                echo: most,
+                serial: most,
+                seen: most,
+                body,
+            };
             assert!(Key([0; 32]).seal([node; 2], &packet).len() <= MAX_DATAGRAM);
         }
     }

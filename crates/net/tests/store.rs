@@ -3,7 +3,7 @@
 
 use std::{fs, os::unix::fs::PermissionsExt, path::Path};
 
-use restab_net::{Error, Record, Store};
+use restab_net::{Error, Loss, Phase, Record, Store};
 use serde_json::json;
 
 fn record(round: u64, length: usize) -> Record {
@@ -38,7 +38,33 @@ fn a_write_that_is_cut_short_leaves_the_record_before() {
     }
     fs::write(path, [0xff; 100]).unwrap();
     let (store, found) = Store::open(&directory, "me").unwrap();
-    assert!(found.is_none() && store.is_used());
+    assert!(found.is_none() && store.loss() == Some(Loss::Damaged));
+}
+
+#[test]
+fn a_store_knows_when_a_record_may_be_lost() {
+    let loss = |directory: &Path| Store::open(directory, "me").unwrap().0.loss();
+    let (_folder, directory) = written(&[]);
+    assert_eq!(loss(&directory), Some(Loss::Missing));
+    Store::create(&directory).unwrap();
+    for round in 0..3 {
+        assert_eq!(loss(&directory), None);
+        Store::open(&directory, "me").unwrap().0.write(&record(round, 1)).unwrap();
+    }
+    let files = ["even", "odd"].map(|name| directory.join(name));
+    for file in &files {
+        let intact = fs::read(file).unwrap();
+        for damaged in [&intact[..0], &intact[..20]] {
+            fs::write(file, damaged).unwrap();
+            assert_eq!(loss(&directory), Some(Loss::Damaged));
+        }
+        fs::remove_file(file).unwrap();
+        assert_eq!(loss(&directory), Some(Loss::Damaged));
+        fs::write(file, intact).unwrap();
+        assert_eq!(loss(&directory), None);
+    }
+    files.iter().for_each(|file| fs::write(file, "").unwrap());
+    assert_eq!(loss(&directory), Some(Loss::Missing));
 }
 
 #[test]
@@ -47,9 +73,13 @@ fn version_1_stays_readable() {
     for name in ["even", "odd"] {
         fs::copy(Path::new("tests/version-1").join(name), directory.join(name)).unwrap();
     }
-    let (state, before) =
-        (vec![json!(1), json!("A"), json!(null)], vec![json!(0), json!("B"), json!(2)]);
-    let expected = Record { epoch: 9, round: 1048577, state, before: Some(before) };
+    let expected = Record {
+        epoch: 9,
+        phase: Phase::Open,
+        round: 1048577,
+        state: vec![json!(1), json!("A"), json!(null)],
+        before: Some(vec![json!(0), json!("B"), json!(2)]),
+    };
     assert_eq!(latest(&directory).unwrap(), Some(expected));
 }
 

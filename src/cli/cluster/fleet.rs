@@ -1,10 +1,11 @@
 //! The nodes' processes.
 
 use std::{
-    env,
     ffi::OsString,
-    io,
-    process::{Child, Command, Stdio},
+    io::{BufRead, BufReader},
+    process::{Child, Stdio},
+    sync::mpsc::{self, Receiver},
+    thread,
     time::Duration,
 };
 
@@ -12,7 +13,11 @@ use restab_graph::Printable;
 use restab_net::{Request, Status};
 
 use super::{ORDERS, failed};
-use crate::{Error, cli::node::ask, deploy::NodeFile};
+use crate::{
+    Error,
+    cli::node::{ask, relaunch},
+    deploy::NodeFile,
+};
 
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -22,18 +27,24 @@ struct Member {
     file: NodeFile,
     launcher: Vec<OsString>,
     process: Option<Child>,
+    /// The lines of its standard error.
+    log: Receiver<String>,
+    /// Those among them that are not notes.
+    complaint: Vec<String>,
     was_up: bool,
 }
 
 impl Fleet {
     pub fn start(files: Vec<NodeFile>, launcher: &[OsString]) -> Result<Self, Error> {
-        let launcher = match launcher {
-            [] => vec![env::current_exe().map_err(failed("start a node"))?.into()],
-            given => given.to_vec(),
-        };
         let member = |file| {
-            let mut member =
-                Member { file, launcher: launcher.clone(), process: None, was_up: false };
+            let mut member = Member {
+                file,
+                launcher: launcher.to_vec(),
+                process: None,
+                log: mpsc::channel().1,
+                complaint: Vec::new(),
+                was_up: false,
+            };
             member.start().map(|()| member)
         };
         files.into_iter().map(member).collect::<Result<_, _>>().map(Self)
@@ -50,29 +61,42 @@ impl Fleet {
         self.0.iter_mut().map(survey).collect()
     }
 
-    /// What the nodes that gave up said. It is an error that one never came up.
-    pub fn reap(&mut self) -> Result<Vec<String>, Error> {
-        let mut complaints = Vec::new();
+    /// What the nodes have logged, and why any gave up. It is an error that one never came up.
+    pub fn news(&mut self) -> Result<Vec<String>, Error> {
+        let mut news = Vec::new();
         for member in &mut self.0 {
-            let has_ended = |process: &mut Child| process.try_wait().is_ok_and(|end| end.is_some());
-            let Some(mut process) = member.process.take_if(has_ended) else { continue };
-            let said = process.stderr.take().and_then(|pipe| io::read_to_string(pipe).ok());
-            if process.wait().is_ok_and(|end| end.code().is_some()) {
-                let (name, said) = (Printable::new(member.file.name()), said.unwrap_or_default());
-                let cause = said.trim().trim_start_matches("error: ");
-                complaints.push(format!("node {name} gave up: {cause}"));
-                if !member.was_up {
-                    return Err(Error::Input(complaints.join("\n")));
+            let name = Printable::new(member.file.name());
+            let end = member.process.as_mut().and_then(|process| process.try_wait().ok()?);
+            let lines: Vec<_> = match end {
+                Some(_) => member.log.iter().collect(),
+                None => member.log.try_iter().collect(),
+            };
+            for line in lines {
+                match line.strip_prefix("note: ") {
+                    Some(note) => news.push(format!("node {name}: {note}")),
+                    None => member.complaint.push(line),
                 }
             }
+            let Some(end) = end else { continue };
+            member.process = None;
+            if end.code().is_some() {
+                let said = member.complaint.join("\n");
+                let cause = said.trim().trim_start_matches("error: ");
+                let complaint = format!("node {name} gave up: {cause}");
+                if !member.was_up {
+                    return Err(Error::Input(complaint));
+                }
+                news.push(complaint);
+            }
         }
-        Ok(complaints)
+        Ok(news)
     }
 
     /// Carries out a line such as `kill 2`, and says what was done.
     pub fn obey(&mut self, order: &str) -> Result<String, Error> {
         let (verb, name) = order.split_once(char::is_whitespace).unwrap_or((order, ""));
-        let (name, shown) = (name.trim(), Printable::new(name.trim()));
+        let name = name.trim();
+        let shown = Printable::new(name);
         let refuse = |cause: String| Err(Error::Input(cause));
         let is_it = |member: &&mut Member| {
             member.file.name() == name || Printable::new(member.file.name()).to_string() == name
@@ -105,11 +129,17 @@ impl Member {
     /// The node watches a pipe from this process, and so ends even if this one is killed.
     fn start(&mut self) -> Result<(), Error> {
         self.kill();
-        let mut command = Command::new(&self.launcher[0]);
-        command.args(&self.launcher[1..]).args(["node", "--attached", "--"]).arg(self.file.path());
-        let process =
-            command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
-        self.process = Some(process.map_err(failed("start a node"))?);
+        let mut command = relaunch(&self.launcher).map_err(failed("start a node"))?;
+        command.args(["node", "--attached", "--"]).arg(self.file.path());
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+        let process = self.process.insert(command.spawn().map_err(failed("start a node"))?);
+        let stderr = BufReader::new(process.stderr.take().expect("it is piped"));
+        let (sender, log) = mpsc::channel();
+        thread::spawn(move || {
+            stderr.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        self.log = log;
+        self.complaint.clear();
         Ok(())
     }
 

@@ -83,7 +83,7 @@ impl Cluster {
         let mut fleet = Fleet::start(cluster.nodes, &console.launcher)?;
         let mut screen = Screen::new(console, title);
         while console.timeout.is_none_or(|timeout| start.elapsed() < timeout) {
-            fleet.reap()?.iter().for_each(|complaint| screen.say(complaint));
+            fleet.news()?.iter().for_each(|line| screen.say(line));
             screen.show(&fleet.survey())?;
             let Ok(order) = orders.recv_timeout(REFRESH) else { continue };
             match order.trim() {

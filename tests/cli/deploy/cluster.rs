@@ -36,6 +36,17 @@ fn a_script_can_kill_restart_and_corrupt() {
 }
 
 #[test]
+fn what_the_nodes_log_is_shown() {
+    let folder = &set_up("dijkstra --graph ring:2");
+    fs::remove_dir_all(folder.path("c/1.state")).unwrap();
+    let log = fs::File::create(folder.path("log")).unwrap();
+    let arguments = ["cluster", "dijkstra", "--graph=ring:2", "--dir=c", "--timeout=5min"];
+    let _cluster = Process::logging(folder, &arguments, log);
+    let is_shown = || folder.read("log").contains("node 1: the state in c/1.state is missing");
+    eventually(|| is_shown().then_some(()));
+}
+
+#[test]
 fn no_process_is_left_behind() {
     let folder = &Folder::new();
     for signal in [Signal::TERM, Signal::KILL] {
@@ -65,7 +76,8 @@ fn a_folder_is_never_overwritten() {
 
 #[test]
 fn names_stay_text_and_files_stand_alone() {
-    let (folder, long) = (&Folder::new(), "é".repeat(150));
+    let folder = &Folder::new();
+    let long = "é".repeat(150);
     let names = ["../up", "New York", "a\u{1b}[2J", "-x", "key", &long];
     let edges: String =
         names.iter().skip(1).map(|name| format!("\"../up\" -- \"{name}\";")).collect();

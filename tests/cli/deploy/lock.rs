@@ -1,16 +1,19 @@
 use std::{
+    fs::{self, Permissions},
+    os::unix::fs::{PermissionsExt, symlink},
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
     thread,
 };
 
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, WaitOptions, waitpid};
 
 use super::{Process, await_status, eventually, is_legitimate, node, nodes, set_up};
 use crate::Folder;
 
 fn count_while_nodes_are_killed(problem: &str) {
     const INCREMENT: &str = "read n < counter; echo $((n + 1)) > counter";
-    let (folder, done) = (&set_up(problem), &AtomicUsize::new(0));
+    let folder = &set_up(problem);
+    let done = &AtomicUsize::new(0);
     folder.write("counter", "0\n");
     let mut nodes = nodes(folder, 5);
     thread::scope(|scope| {
@@ -32,6 +35,9 @@ fn count_while_nodes_are_killed(problem: &str) {
             victims.clone().for_each(|p| nodes[p].0.kill().unwrap());
             for p in victims {
                 nodes[p].0.wait().unwrap();
+                if kill % 4 == 0 {
+                    fs::remove_dir_all(folder.path(&format!("c/{p}.state"))).unwrap();
+                }
                 nodes[p] = node(folder, p);
             }
         }
@@ -58,30 +64,63 @@ fn holder(folder: &Folder, script: &str) -> Process {
 }
 
 #[test]
-fn a_hold_outlives_its_client_and_its_node() {
+fn a_stopped_client_is_passed_over_and_served_when_it_wakes() {
     let folder = &set_up("dijkstra --graph ring:2");
-    let mut nodes = nodes(folder, 2);
-    // In the first only the inherited file can keep the hold, and in the second only the process.
-    let mut scripts = vec!["{ echo in; read; } <&0 & exit"];
-    if cfg!(target_os = "linux") {
-        scripts.push(
-            "until grep -q $$ c/0.state/hold; do :; done; \
-             for fd in {3..40}; do eval \"exec $fd>&-\"; done; echo in; read",
-        );
+    let _nodes = nodes(folder, 2);
+    let first = holder(folder, "echo in; read");
+    let mut sleeper = Process::start(folder, &["lock", "c/1.toml", "--", "echo", "awake"]);
+    await_status(folder, 1, |status| status["waiting"] == true);
+    sleeper.signal(Signal::STOP);
+    waitpid(Some(Pid::from_child(&sleeper.0)), WaitOptions::UNTRACED).unwrap();
+    drop(first);
+    for p in [1, 0] {
+        assert_eq!(folder.run(&format!("lock c/{p}.toml --timeout 5min -- true")).status, 0);
     }
-    for script in scripts {
-        let mut client = holder(folder, script);
-        let input = client.0.stdin.take();
-        drop(client);
-        nodes.clear();
-        nodes = super::nodes(folder, 2);
-        await_status(folder, 0, |status| status["held"] == true);
-        for p in 0..2 {
-            let outcome = folder.run(&format!("lock c/{p}.toml --timeout 0.5 -- true"));
-            outcome.refused(3, "no lock within 500ms");
-        }
-        drop(input);
-        assert_eq!(folder.run("lock c/1.toml --timeout 5min -- true").status, 0);
+    assert!(folder.read("1.log").contains("is passed over"));
+    sleeper.signal(Signal::CONT);
+    assert_eq!(Vec::from_iter(sleeper.lines()), ["awake"]);
+}
+
+#[test]
+fn a_waiting_client_names_the_holder() {
+    let folder = &set_up("dijkstra --graph ring:2");
+    let _nodes = nodes(folder, 2);
+    let holder = holder(folder, "echo in; read");
+    let log = fs::File::create(folder.path("log")).unwrap();
+    let _waiter = Process::logging(folder, &["lock", "c/1.toml", "--", "true"], log);
+    let named = format!("held at node 0 by process {}", holder.0.id());
+    eventually(|| {
+        folder.read("log").contains(&format!("waiting: the lock is {named}")).then_some(())
+    });
+    eventually(|| folder.run("status c/1.toml").out.contains(&named).then_some(()));
+}
+
+#[test]
+fn a_timeout_of_zero_lets_a_free_lock_travel() {
+    let folder = &set_up("dijkstra --graph ring:4 --pace 100ms");
+    let lock = |p: usize| folder.run(&format!("lock c/{p}.toml --timeout 0s -- true"));
+    lock(0).refused(3, "node 0 is not running");
+    let _nodes = nodes(folder, 4);
+    (0..4).for_each(|p| {
+        _ = await_status(folder, p, |it| is_legitimate(it) && it["stalled_by"].is_null())
+    });
+    for p in [3, 2, 2] {
+        let outcome = lock(p);
+        assert_eq!(outcome.status, 0, "{}", outcome.err);
+    }
+}
+
+#[test]
+fn a_link_to_a_nodes_file_and_a_script_without_an_interpreter_work() {
+    let folder = &set_up("dijkstra --graph ring:2");
+    symlink("c/1.toml", folder.path("link")).unwrap();
+    let _nodes = [node(folder, 0), Process::start(folder, &["node", "--attached", "link"])];
+    folder.write("script", "echo \"$# $1\"; exit 5");
+    fs::set_permissions(folder.path("script"), Permissions::from_mode(0o700)).unwrap();
+    for file in ["link", "c/1.toml"] {
+        let outcome = folder.run(&format!("lock {file} --timeout 5min -- ./script 'a $b' c"));
+        assert_eq!(outcome.out, "2 a $b\n");
+        assert_eq!(outcome.status, 5);
     }
 }
 
@@ -147,14 +186,15 @@ const EVICTING: &str = "network ring var x: bool
 
 #[test]
 fn algorithms_that_cannot_keep_the_promise_are_refused() {
-    let dijkstra = std::fs::read_to_string("algorithms/dijkstra.stab").unwrap();
+    let dijkstra = fs::read_to_string("algorithms/dijkstra.stab").unwrap();
     let mine = |old: &str, new: &str| {
         assert!(dijkstra.contains(old));
         dijkstra.replace(old, new)
     };
-    let (renamed, crowded) = (mine("bump", "step"), mine("critical privileged", "critical true"));
-    let (far, unfair) =
-        (mine("critical ", "critical left."), mine("critical ", "critical root and "));
+    let renamed = mine("bump", "step");
+    let crowded = mine("critical privileged", "critical true");
+    let far = mine("critical ", "critical left.");
+    let unfair = mine("critical ", "critical root and ");
     for (problem, source, cause) in [
         ("herman --graph ring:3", "", Some("the synchronous daemon does not allow")),
         ("token-mutex-bounded --graph ring:3", "", Some("the bounded:1 daemon does not allow")),

@@ -1,10 +1,14 @@
 //! Real processes on loopback. Each ends when its standard input closes, so none outlives a test.
 
 mod cluster;
+#[cfg(target_os = "linux")]
+mod hold;
 mod lock;
 mod node;
+mod stored;
 
 use std::{
+    fs::File,
     io::{BufRead, BufReader, Write},
     process::{Child, Command, Stdio},
     thread,
@@ -20,8 +24,12 @@ struct Process(Child);
 
 impl Process {
     fn start(folder: &Folder, arguments: &[&str]) -> Self {
+        Self::logging(folder, arguments, Stdio::inherit())
+    }
+
+    fn logging(folder: &Folder, arguments: &[&str], log: impl Into<Stdio>) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_restab"));
-        command.current_dir(&folder.0).args(arguments);
+        command.current_dir(&folder.0).args(arguments).stderr(log);
         Self(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap())
     }
 
@@ -53,8 +61,15 @@ fn set_up(problem: &str) -> Folder {
     folder
 }
 
+/// Its standard error goes to `{p}.log`.
 fn node(folder: &Folder, p: usize) -> Process {
-    Process::start(folder, &["node", "--attached", &format!("c/{p}.toml")])
+    let log = File::create(folder.path(&format!("{p}.log"))).unwrap();
+    Process::logging(folder, &["node", "--attached", &format!("c/{p}.toml")], log)
+}
+
+/// Whether the node has logged that it lost anything.
+fn logs_a_loss(folder: &Folder, p: usize) -> bool {
+    folder.read(&format!("{p}.log")).contains(&format!("c/{p}.state"))
 }
 
 fn nodes(folder: &Folder, n: usize) -> Vec<Process> {

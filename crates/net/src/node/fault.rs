@@ -5,11 +5,11 @@ use std::time::Duration;
 use restab_core::{Algorithm, Fault};
 use restab_graph::Random;
 
-use super::{LAST_ROUND, Node, Output, Own, Role};
+use super::{LAST_ROUND, Node, Output, Own, Phase, Role};
 use crate::{
     census::{Tally, Verdict},
     link::Link,
-    wire::{Body, Head, Note, Text},
+    wire::{Body, Head, Note, Report, Text},
 };
 
 impl<A: Algorithm> Node<'_, A> {
@@ -38,6 +38,8 @@ impl<A: Algorithm> Node<'_, A> {
             let known = link.heard.as_ref().map(|note| note.state.clone());
             let head = known.as_ref().and_then(|text| text.head).unwrap_or(Head::of(b"head"));
             *link = Link {
+                incarnation: number(link.incarnation, random),
+                met: number(link.met, random),
                 tickets: link.tickets.map(|ticket| number(ticket, random)),
                 echo: number(link.echo, random),
                 serial: number(link.serial, random),
@@ -57,8 +59,12 @@ impl<A: Algorithm> Node<'_, A> {
         }
         self.before = Some(arbitrary(p, random)?);
         self.own.text = arbitrary(p, random)?.text;
-        (self.epoch, self.round) = (number(self.epoch, random), number(self.round, random));
-        (self.advanced_at, self.audited_at) = (time(random), time(random));
+        self.epoch = number(self.epoch, random);
+        self.phase = phase(random);
+        self.round = number(self.round, random);
+        self.advanced_at = time(random);
+        self.audited_at = time(random);
+        self.held_since = Some(time(random));
         Ok(outputs)
     }
 
@@ -66,12 +72,15 @@ impl<A: Algorithm> Node<'_, A> {
         let totals = (0..random.below(4)).map(|_| Some(number(1, random).into())).collect();
         Note {
             epoch: number(self.epoch, random),
+            phase: phase(random),
+            ready: random.below(2) == 0,
             round: number(self.round, random),
             state,
             before: Some(Text::new(b"not JSON")).filter(|_| random.below(2) == 0),
             tally: Some(Tally { enabled: random.below(2) == 0, totals }),
             verdict: Some([Verdict::InTarget, Verdict::Recovering][random.index(2)]),
-            silent: Some((random.index(4), number(0, random) as usize)),
+            silent: Some(report(random)),
+            holder: Some(report(random)),
         }
     }
 }
@@ -87,6 +96,15 @@ fn number(true_value: u64, random: &mut Random) -> u64 {
         6 => near(0, random),
         _ => random.word() >> random.below(64),
     }
+}
+
+/// It is mostly open, since a cluster that starts over leaves the algorithm nothing to heal.
+fn phase(random: &mut Random) -> Phase {
+    *[Phase::Lost, Phase::Joined, Phase::Void].get(random.index(16)).unwrap_or(&Phase::Open)
+}
+
+fn report(random: &mut Random) -> Report {
+    Report { hops: random.index(4), node: number(0, random) as usize, pid: None }
 }
 
 fn time(random: &mut Random) -> Duration {

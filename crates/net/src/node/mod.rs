@@ -1,6 +1,8 @@
 //! One process of the algorithm under a round synchronizer, with no I/O.
 
+mod epoch;
 mod fault;
+mod obstacle;
 mod state;
 mod status;
 
@@ -9,21 +11,19 @@ use std::time::Duration;
 use restab_core::{Action, Algorithm, Daemon, Fault, Target};
 use restab_graph::Random;
 
-use self::state::Own;
+use self::{epoch::LAST_ROUND, state::Own};
 pub use self::{
+    epoch::Phase,
     state::Record,
-    status::{Status, Traffic},
+    status::{Holder, Status, Traffic},
 };
 use crate::{
-    Key,
+    Error, Key,
     census::{Census, Tally, Verdict, parents},
     link::{Link, SILENCE, passed},
     schedule::Schedule,
     wire::{Note, Text},
 };
-
-/// Only a corrupt counter gets this far. It makes the root begin a new epoch.
-const LAST_ROUND: u64 = 1 << 62;
 
 /// The time between rounds that nobody is waiting for.
 const STROLL: Duration = Duration::from_millis(100);
@@ -46,7 +46,19 @@ pub struct Role<'a, A> {
 pub enum Demand {
     Nothing,
     Waiting,
-    Holding,
+    /// A client has been let in, and has yet to take the lock.
+    Offering,
+    Holding {
+        /// Of a process that has the lock, if one is known.
+        pid: Option<u32>,
+    },
+}
+
+impl Demand {
+    /// Whether a client may be in, so that the node must not move.
+    fn is_inside(self) -> bool {
+        matches!(self, Self::Offering | Self::Holding { .. })
+    }
 }
 
 /// What the driver must do, each thing to its end before the next.
@@ -63,7 +75,8 @@ pub enum Output {
         port: usize,
         datagram: Vec<u8>,
     },
-    /// Let one waiting client in, and report [`Demand::Holding`] until it is done.
+    /// Let one waiting client in, and report [`Demand::Offering`] or [`Demand::Holding`] until it
+    /// is done.
     Grant,
 }
 
@@ -78,12 +91,15 @@ pub struct Node<'a, A: Algorithm> {
     children: Vec<usize>,
     random: Random,
     epoch: u64,
+    phase: Phase,
     round: u64,
     own: Own<A::State>,
     /// The state in the round before, if that differs.
     before: Option<Own<A::State>>,
-    /// The epoch and the round on disk, unless the state there is out of date.
-    stored: Option<(u64, u64)>,
+    /// Its part of the first configuration, once that has been needed.
+    first: Option<A::State>,
+    /// The epoch, the phase and the round on disk, unless the state there is out of date.
+    stored: Option<(u64, Phase, u64)>,
     links: Vec<Link>,
     /// Only the neighborhood's entries mean anything.
     configuration: Vec<A::State>,
@@ -92,6 +108,7 @@ pub struct Node<'a, A: Algorithm> {
     sight: Option<Sight>,
     /// Whether the lock was granted in this round.
     spent: bool,
+    held_since: Option<Duration>,
     advanced_at: Duration,
     audited_at: Duration,
     wake_at: Option<Duration>,
@@ -107,26 +124,35 @@ struct Sight {
 }
 
 impl<'a, A: Algorithm> Node<'a, A> {
-    /// Goes on from the last record that was stored, or from [`Record::first`]. `random` must differ
-    /// at each start. The error says why the record is not one of this process.
+    /// Goes on from the last record that was stored. Without one, the node is lost. `random` must
+    /// differ at each start.
     pub fn new(
         role: Role<'a, A>,
-        record: &Record,
+        record: Option<Record>,
         mut random: Random,
         now: Duration,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Error> {
         let Role { algorithm, process: p, .. } = role;
-        let (network, read) = (algorithm.network(), |values| Own::read(algorithm, p, values));
-        let (schedule, parents) = (Schedule::new(network, role.daemon), parents(network));
+        let mut first = None;
+        let record = match record {
+            Some(record) => record,
+            None => Record::first(algorithm.show(p, first.insert(role.first_state()?))).lost(),
+        };
+        let network = algorithm.network();
+        let read = |values| Own::read(algorithm, p, values).map_err(Error::Refused);
+        let schedule = Schedule::new(network, role.daemon);
+        let parents = parents(network);
         let is_child = |&port: &usize| parents[network.neighbors(p)[port] as usize] == Some(p);
         Ok(Self {
             census: Census::new(algorithm.specification()),
             parent: parents[p].and_then(|parent| network.port(p, parent)),
             children: (0..network.degree(p)).filter(is_child).collect(),
             epoch: record.epoch,
+            phase: record.phase,
             round: record.round,
             own: read(&record.state)?,
             before: record.before.as_ref().map(read).transpose()?,
+            first,
             stored: None,
             links: (0..network.degree(p)).map(|_| Link::new(&mut random, now)).collect(),
             configuration: (0..network.nodes())
@@ -135,6 +161,7 @@ impl<'a, A: Algorithm> Node<'a, A> {
             sources: vec![None; network.degree(p)],
             sight: None,
             spent: false,
+            held_since: None,
             advanced_at: now,
             audited_at: now,
             wake_at: None,
@@ -151,7 +178,7 @@ impl<'a, A: Algorithm> Node<'a, A> {
             let port = network.neighbors(p).iter().position(|&q| q as usize == from)?;
             (to == p).then_some((port, packet))
         });
-        *match ours.map(|(port, packet)| self.links[port].receive(packet, now)) {
+        *match ours.map(|(port, packet)| self.links[port].receive(packet, &mut self.random, now)) {
             Some(true) => &mut self.traffic.accepted,
             Some(false) => &mut self.traffic.stale,
             None => &mut self.traffic.garbage,
@@ -161,9 +188,12 @@ impl<'a, A: Algorithm> Node<'a, A> {
     pub fn poll(&mut self, demand: Demand, now: Duration) -> Result<Vec<Output>, Fault> {
         let mut outputs = Vec::new();
         self.audit(now)?;
+        self.follow_epoch(demand)?;
         self.catch_up();
         self.look()?;
-        self.wake_at = None;
+        let is_held = matches!(demand, Demand::Holding { .. });
+        self.held_since = self.held_since.or(Some(now)).filter(|_| is_held);
+        self.wake_at = self.brief_until(now);
         let grants = demand == Demand::Waiting && self.may_grant(now);
         if !grants && let Some(pause) = self.pause(demand) {
             if passed(self.advanced_at, pause, now) {
@@ -179,7 +209,7 @@ impl<'a, A: Algorithm> Node<'a, A> {
             self.spent = true;
             outputs.push(Output::Grant);
         }
-        self.announce(&mut outputs, now);
+        self.announce(demand, &mut outputs, now);
         Ok(outputs)
     }
 
@@ -190,6 +220,11 @@ impl<'a, A: Algorithm> Node<'a, A> {
 
     pub fn state(&self) -> &A::State {
         &self.own.state
+    }
+
+    /// Makes the next poll store a record, for a disk that has lost the last one.
+    pub fn store_again(&mut self) {
+        self.stored = None;
     }
 
     fn audit_pause(&self) -> Duration {
@@ -211,24 +246,19 @@ impl<'a, A: Algorithm> Node<'a, A> {
 
     /// The latest note from a port, if its rounds are counted like ours.
     fn note(&self, port: usize) -> Option<&Note> {
-        self.links[port].heard.as_ref().filter(|note| note.epoch == self.epoch)
+        let note = self.links[port].heard.as_ref();
+        note.filter(|note| note.epoch == self.epoch && note.phase != Phase::Lost)
     }
 
     fn latest_round(&self) -> u64 {
         (0..self.links.len()).filter_map(|port| Some(self.note(port)?.round)).max().unwrap_or(0)
     }
 
-    /// Sits out rounds until no neighbor is two ahead. Epochs come down the tree.
+    /// Sits out rounds until no neighbor is two ahead.
     fn catch_up(&mut self) {
-        let from_parent = self.parent.and_then(|port| self.links[port].heard.as_ref());
-        if let Some(note) = from_parent.filter(|note| note.epoch != self.epoch) {
-            (self.epoch, self.round, self.before) = (note.epoch, note.round, None);
-        }
         if self.latest_round().saturating_sub(self.round) > 1 {
-            (self.round, self.before) = (self.latest_round(), None);
-        }
-        if self.parent.is_none() && self.round >= LAST_ROUND {
-            (self.epoch, self.round, self.before) = (self.random.word(), 0, None);
+            self.round = self.latest_round();
+            self.before = None;
         }
     }
 
@@ -251,10 +281,13 @@ impl<'a, A: Algorithm> Node<'a, A> {
     }
 
     fn look(&mut self) -> Result<(), Fault> {
-        let (Role { algorithm, process: p, .. }, degree) = (&self.role, self.links.len());
-        let (algorithm, p, specification) = (*algorithm, *p, algorithm.specification());
+        let Role { algorithm, process: p, .. } = self.role;
+        let specification = algorithm.specification();
+        let degree = self.links.len();
         self.sight = None;
-        if (0..degree).filter_map(|port| self.read_neighbor(port)).count() < degree {
+        if self.phase != Phase::Open
+            || (0..degree).filter_map(|port| self.read_neighbor(port)).count() < degree
+        {
             return Ok(());
         }
         self.configuration[p] = self.own.state.clone();
@@ -277,18 +310,6 @@ impl<'a, A: Algorithm> Node<'a, A> {
         Ok(())
     }
 
-    /// The hops to the nearest silent node, and that node. A stale report dies out at n hops.
-    fn silent(&self, now: Duration) -> Option<(usize, usize)> {
-        let network = self.role.algorithm.network();
-        let report = |(link, &q): (&Link, &u32)| match link.is_silent(now) {
-            true => Some((1, q as usize)),
-            false => link.heard.as_ref()?.silent.map(|(hops, q)| (hops.saturating_add(1), q)),
-        };
-        let reports =
-            self.links.iter().zip(network.neighbors(self.role.process)).filter_map(report);
-        reports.filter(|&(hops, q)| hops.max(q) < network.nodes()).min()
-    }
-
     /// A neighbor that is ahead shows that someone else wants rounds, so it gets one between grants.
     fn may_grant(&self, now: Duration) -> bool {
         self.sight.as_ref().is_some_and(|sight| sight.critical == Some(true))
@@ -298,7 +319,7 @@ impl<'a, A: Algorithm> Node<'a, A> {
 
     /// How long after the last round the next is due, if there is a reason for one.
     fn pause(&self, demand: Demand) -> Option<Duration> {
-        let is_free = demand != Demand::Holding && self.round < LAST_ROUND;
+        let is_free = !demand.is_inside() && self.round < LAST_ROUND;
         let sight = self.sight.as_ref().filter(|_| is_free)?;
         let specification = self.role.algorithm.specification();
         let parks = self.census.is_some()
@@ -332,20 +353,28 @@ impl<'a, A: Algorithm> Node<'a, A> {
 
     /// A new record, unless a restart from the old one would contradict nothing that is now said.
     fn record(&mut self) -> Option<Record> {
-        let (epoch, lease) = (self.epoch, self.schedule.lease());
+        let Self { epoch, phase, .. } = *self;
+        let lease = self.schedule.lease();
         let round = self.round.saturating_add(lease);
-        if self.stored.is_some_and(|(old, end)| old == epoch && (self.round..=round).contains(&end))
+        if let Some((old_epoch, old_phase, end)) = self.stored
+            && old_epoch == epoch
+            && old_phase == phase
+            && (self.round..=round).contains(&end)
         {
             return None;
         }
-        self.stored = Some((epoch, round));
+        self.stored = Some((epoch, phase, round));
         let before = self.before.as_ref().filter(|_| lease == 0).map(|own| own.values.clone());
-        Some(Record { epoch, round, state: self.own.values.clone(), before })
+        Some(Record { epoch, phase, round, state: self.own.values.clone(), before })
     }
 
-    fn announce(&mut self, outputs: &mut Vec<Output>, now: Duration) {
-        let (silent, sight) = (self.silent(now), self.sight.as_ref());
-        let (network, p) = (self.role.algorithm.network(), self.role.process);
+    fn announce(&mut self, demand: Demand, outputs: &mut Vec<Output>, now: Duration) {
+        let Role { algorithm, process: p, .. } = self.role;
+        let network = algorithm.network();
+        let sight = self.sight.as_ref();
+        let ready = self.is_ready(demand);
+        let silent = self.silent(now);
+        let holder = self.holder(demand, now).filter(|_| self.brief_until(now).is_none());
         let json = |head| {
             let mut states = self.before.iter().chain([&self.own]);
             states.find(|own| own.text.head == Some(head)).map(|own| &own.json[..])
@@ -353,12 +382,15 @@ impl<'a, A: Algorithm> Node<'a, A> {
         for (port, link) in self.links.iter_mut().enumerate() {
             let note = Note {
                 epoch: self.epoch,
+                phase: self.phase,
+                ready,
                 round: self.round,
                 state: self.own.text.clone(),
                 before: self.before.as_ref().map(|own| own.text.clone()),
                 tally: sight.filter(|_| self.parent == Some(port)).and_then(|s| s.tally.clone()),
                 verdict: sight.filter(|_| self.children.contains(&port)).and_then(|s| s.verdict),
                 silent,
+                holder,
             };
             for packet in link.poll(note, json, &mut self.random, now) {
                 let datagram =

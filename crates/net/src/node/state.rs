@@ -3,12 +3,15 @@
 use restab_core::{Algorithm, Fault, Valuation};
 use serde::{Deserialize, Serialize};
 
+use super::Phase;
 use crate::wire::{MAX_STATE_BYTES, Text};
 
 /// All that a node must remember across a crash.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub epoch: u64,
+    #[serde(default)]
+    pub phase: Phase,
     /// Where to go on after a restart. No later round has been announced.
     pub round: u64,
     pub state: Valuation,
@@ -17,9 +20,14 @@ pub struct Record {
 }
 
 impl Record {
-    /// Of a node that has never run, or has lost its state.
+    /// Of a node whose state is known to be part of a run that starts here.
     pub fn first(state: Valuation) -> Self {
-        Self { epoch: 0, round: 0, state, before: None }
+        Self { epoch: 0, phase: Phase::Open, round: 0, state, before: None }
+    }
+
+    /// Of a node that may have said or granted more than this record shows.
+    pub fn lost(self) -> Self {
+        Self { phase: Phase::Lost, ..self }
     }
 }
 

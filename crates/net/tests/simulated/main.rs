@@ -175,6 +175,81 @@ fn corruption_can_break_exclusion() {
     assert!(world.overlaps > 0);
 }
 
+/// Replaces the disks of one node or of all, time and again, in the middle of holds and of resets.
+/// It gives the overlaps.
+fn lose_disks<A: Algorithm>(
+    algorithm: &A,
+    daemon: Daemon,
+    seed: u64,
+    disk: fn(Record) -> Record,
+) -> usize {
+    let first = first_configuration(algorithm, daemon).unwrap();
+    let n = first.len();
+    let world = &mut World::new(algorithm, daemon, first, seed);
+    let is_rough = seed.is_multiple_of(2);
+    world.weather = Weather { lossy: is_rough, hostile: is_rough, clients: true, greedy: false };
+    for _ in 0..12 {
+        let longest = [SECOND / 50, SECOND / 5, 2 * SECOND][world.random.index(3)];
+        let pause = world.up_to(longest);
+        world.run_for(pause);
+        let victim = world.random.index(n + 1);
+        for p in (0..n).filter(|&p| victim == p || victim == n) {
+            let state = algorithm.arbitrary(p, &mut world.random);
+            world.replace_disk(p, disk(Record::first(algorithm.show(p, &state))));
+        }
+    }
+    world.hosts.iter_mut().for_each(|host| host.grants = 0);
+    world.run_until("all served", |world| world.hosts.iter().all(|host| host.grants > 0));
+    world.overlaps
+}
+
+#[test]
+fn nodes_that_know_of_their_loss_keep_the_promise() {
+    for (name, graph) in [("dijkstra", "ring:2"), ("dijkstra", "ring:5"), ("token-mutex", "ring:4")]
+    {
+        let instance = instance(name, graph);
+        let algorithm = instance.packed::<4>().unwrap();
+        for_seeds(graph, 200, |seed| {
+            assert_eq!(lose_disks(&algorithm, instance.daemon(), seed, Record::lost), 0);
+        });
+    }
+    let daemon = Daemon::FairDistributed;
+    for graph in ["path:1", "tree:5,seed=1"] {
+        let algorithm = Universal::new(&network(graph), Layer::Mutex, daemon).unwrap();
+        for_seeds(graph, 8, |seed| {
+            assert_eq!(lose_disks(&algorithm, daemon, seed, Record::lost), 0)
+        });
+    }
+}
+
+/// It shows that the test above can fail.
+#[test]
+fn nodes_that_do_not_know_of_their_loss_break_it() {
+    let instance = instance("dijkstra", "ring:5");
+    let algorithm = instance.packed::<4>().unwrap();
+    assert!((0..20).any(|seed| lose_disks(&algorithm, instance.daemon(), seed, |disk| disk) > 0));
+}
+
+#[test]
+fn a_reset_waits_for_a_hold_and_all_see_where_it_is() {
+    parked(|world| {
+        world.hosts[3].demand = Demand::Holding { pid: Some(77) };
+        for p in 0..5 {
+            world.replace_disk(p, world.hosts[p].disk.clone().lost());
+        }
+        world.run_for(30 * SECOND);
+        assert!(world.all(|status| {
+            let holder = status.held_by.map(|holder| holder.to_string());
+            status.resetting && holder.as_deref() == Some("held at node 3 by process 77")
+        }));
+        world.hosts[3].demand = Demand::Nothing;
+        world.run_for(2 * SECOND);
+        assert!(
+            world.all(|it| it.legitimate == Some(true) && !it.resetting && it.held_by.is_none())
+        );
+    });
+}
+
 fn parked(test: impl Fn(&mut World<restab_lang::Packed<4>>)) {
     let instance = instance("token-mutex", "ring:5");
     let algorithm = instance.packed::<4>().unwrap();

@@ -7,6 +7,7 @@ use restab_graph::Random;
 use restab_net::{Demand, Key, MAX_DATAGRAM, Node, Output, Record, Role, Status};
 
 pub const SECOND: Duration = Duration::from_secs(1);
+const HOLDING: Demand = Demand::Holding { pid: None };
 const MILLISECOND: Duration = Duration::from_millis(1);
 
 #[derive(Clone, Copy, Default)]
@@ -137,6 +138,13 @@ impl<'a, A: Algorithm> World<'a, A> {
         (self.hosts[p].node, self.hosts[p].back_at) = (None, self.now + outage);
     }
 
+    /// The node comes back with this disk, and a command that holds the lock there goes on.
+    pub fn replace_disk(&mut self, p: usize, disk: Record) {
+        let outage = self.up_to(SECOND / 10);
+        self.crash(p, outage);
+        self.hosts[p].disk = disk;
+    }
+
     pub fn deliver(&mut self, p: usize, datagram: &[u8]) {
         let now = self.now;
         self.hosts[p].node.iter_mut().for_each(|node| node.handle_datagram(datagram, now));
@@ -176,16 +184,18 @@ impl<'a, A: Algorithm> World<'a, A> {
         let (algorithm, daemon, key) = (self.algorithm, self.daemon, Key::new(&[7; 32], setting));
         let role = Role { algorithm, daemon, process, key, pace: Duration::ZERO };
         let random = Random::new(self.random.word(), 0);
-        Node::new(role, &self.hosts[process].disk, random, self.now).unwrap()
+        Node::new(role, Some(self.hosts[process].disk.clone()), random, self.now).unwrap()
     }
 
     fn fate(&mut self) {
         let p = self.random.index(self.hosts.len());
         let host = &mut self.hosts[p];
         host.demand = match (host.demand, self.random.below(10)) {
-            (Demand::Holding, _) if self.now < host.release_at => Demand::Holding,
+            (HOLDING, _) if self.now < host.release_at => HOLDING,
+            // Only a test begins and ends a hold that names its process.
+            (named @ Demand::Holding { pid: Some(_) }, _) => named,
             _ if self.weather.greedy => Demand::Waiting,
-            (Demand::Holding, _) | (Demand::Waiting, 0) => Demand::Nothing,
+            (HOLDING, _) | (Demand::Waiting, 0) => Demand::Nothing,
             _ if self.weather.clients => Demand::Waiting,
             _ => Demand::Nothing,
         };
@@ -240,11 +250,11 @@ impl<'a, A: Algorithm> World<'a, A> {
                     self.send(p, self.algorithm.network().neighbors(p)[port] as usize, datagram);
                 }
                 Output::Grant => {
-                    let holders = self.hosts.iter().filter(|host| host.demand == Demand::Holding);
+                    let holders = self.hosts.iter().filter(|host| host.demand == HOLDING);
                     self.overlaps += holders.count();
                     let longest = if self.random.below(8) == 0 { SECOND } else { MILLISECOND };
                     self.hosts[p].release_at = self.now + self.up_to(longest);
-                    self.hosts[p].demand = Demand::Holding;
+                    self.hosts[p].demand = HOLDING;
                     self.hosts[p].grants += 1;
                 }
             }
@@ -268,7 +278,7 @@ impl<'a, A: Algorithm> World<'a, A> {
         self.recorded.push((to, datagram));
     }
 
-    fn up_to(&mut self, longest: Duration) -> Duration {
+    pub fn up_to(&mut self, longest: Duration) -> Duration {
         longest.mul_f64(self.random.unit())
     }
 }
