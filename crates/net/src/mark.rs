@@ -40,18 +40,25 @@ impl Mark {
 
     /// A living process that bears the mark, and a keeper only if there is no other.
     pub(crate) fn bearer(self) -> io::Result<Option<u32>> {
+        if !cfg!(target_os = "linux") {
+            return Ok(None);
+        }
         let mut seen = HashSet::new();
         let mut keeper = None;
-        // A process that ends during the search may leave a child that was not yet listed.
-        let mut is_unsure = cfg!(target_os = "linux");
-        while std::mem::take(&mut is_unsure) {
+        // A process that ends during a pass may leave a child that was not listed. The first pass
+        // can even miss both, if process ids wrap around while they are being listed.
+        for pass in 0.. {
+            let mut is_sure = pass > 0;
             for pid in processes()?.into_iter().filter(|&pid| seen.insert(pid)) {
                 match self.inspect(pid)? {
                     Found::Bearer => return Ok(Some(pid)),
                     Found::Keeper => keeper = Some(pid),
-                    Found::Ended => is_unsure = true,
+                    Found::Ended => is_sure = false,
                     Found::Other => {}
                 }
+            }
+            if is_sure {
+                break;
             }
         }
         Ok(keeper)
