@@ -53,6 +53,15 @@ impl Native {
         }
     }
 
+    /// See [`crate::Source::is_proved_lock`].
+    pub(crate) fn is_proved_lock(self, daemon: Daemon) -> bool {
+        match self {
+            Self::UniversalToken => true,
+            Self::UniversalMutex => !daemon.parts_neighbors(),
+            Self::UniversalLeader | Self::UniversalViews => false,
+        }
+    }
+
     pub(crate) fn reads(self) -> Landmarks {
         let root = self == Self::UniversalToken;
         Landmarks { root, ids: !root, ports: true, ..Landmarks::default() }

@@ -1,5 +1,6 @@
 use std::{collections::BTreeMap, path::Path};
 
+use restab_core::Daemon;
 use restab_graph::closest;
 use restab_lang::{Import, Overrides, Program, SOURCE_BYTES};
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,9 @@ const BUILT_IN: &[(&str, &str)] = embed![
     "token-mutex-weak",
     "unison",
 ];
+
+/// Those that are proved to serve as a lock at any size, if no parameter is below its default.
+const PROVED_LOCKS: [&str; 2] = ["dijkstra", "token-mutex"];
 
 /// The text of an algorithm, with where it came from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -136,6 +140,14 @@ impl Source {
                 };
                 built_in(name) == Some(&self.text) && self.imports.iter().all(is_original)
             }
+        }
+    }
+
+    /// Whether it is proved to serve as a lock at any size, if no parameter is below its default.
+    pub(crate) fn is_proved_lock(&self, daemon: Daemon) -> bool {
+        match self.native {
+            Some(native) => native.is_proved_lock(daemon),
+            None => PROVED_LOCKS.iter().any(|name| self.is_built_in(name)),
         }
     }
 

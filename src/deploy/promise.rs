@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Deployment;
 use crate::{
-    Error,
-    built::{Form, with_algorithm},
+    Error, Problem,
+    built::{Built, Form, with_algorithm},
     files,
 };
 
@@ -75,14 +75,17 @@ impl Deployment {
         Ok(bad_start.map(Objection::Flaw).or(objection))
     }
 
-    /// Whether it is the very text of an algorithm that has a proof for networks of any size.
+    /// Whether a proof for networks of any size covers it. The defaults that an algorithm declares
+    /// are the least values for which its proof holds.
     fn is_proved(&self) -> bool {
-        let (source, n) = (&self.problem.source, self.built.network.nodes() as u64);
-        let k = self.built.parameters.iter().find(|(name, _)| name == "k");
-        let with_k = [("dijkstra", n), ("token-mutex", n - 1), ("universal-token", 2 * n - 1)];
-        let suffices = |least| k.and_then(|(_, k)| k.as_u64()).is_some_and(|k| k >= least);
-        with_k.into_iter().any(|(name, least)| suffices(least) && source.is_built_in(name))
-            || source.is_built_in("universal-mutex") && !self.built.daemon.parts_neighbors()
+        let reaches = |defaults: Built| {
+            let mut pairs = self.built.parameters.iter().zip(&defaults.parameters);
+            pairs.all(|((_, given), (_, least))| {
+                given.as_u64().zip(least.as_u64()).is_some_and(|(given, least)| given >= least)
+            })
+        };
+        self.problem.source.is_proved_lock(self.built.daemon)
+            && Problem { parameters: Vec::new(), ..self.problem.clone() }.build().is_ok_and(reaches)
     }
 
     fn check(&self, algorithm: &impl Finite) -> Result<Option<Objection>, Error> {
