@@ -3,9 +3,9 @@
 //! [`Node`] is the protocol, with no I/O. [`Driver`] gives it a socket, a disk and a clock, and
 //! [`Control`] talks to a driver from another process. `docs/protocol.md` has the argument.
 
-mod census;
 #[cfg(unix)]
 mod control;
+mod convergecast;
 #[cfg(unix)]
 mod driver;
 mod first;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Phase,
-    census::{Tally, Verdict},
+    convergecast::{Tally, Verdict},
 };
 
 /// With UDP and IPv6 headers, this is the size that every IPv6 link carries.
@@ -135,7 +135,7 @@ impl Text {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::census::MAX_TERMS;
+    use crate::convergecast::MAX_TERMS;
 
     #[test]
     fn the_longest_packets_fit_a_datagram() {

@@ -7,7 +7,7 @@ use restab_graph::Random;
 
 use super::{LAST_ROUND, Node, Output, Own, Phase, Role};
 use crate::{
-    census::{Tally, Verdict},
+    convergecast::{Tally, Verdict},
     link::Link,
     wire::{Body, Head, Note, Report, Text},
 };

@@ -19,7 +19,7 @@ pub use self::{
 };
 use crate::{
     Error, Key,
-    census::{Census, Tally, Verdict, parents},
+    convergecast::{Convergecast, Tally, Verdict, parents},
     link::{Link, SILENCE, passed},
     schedule::Schedule,
     wire::{Note, Text},
@@ -85,7 +85,7 @@ pub enum Output {
 pub struct Node<'a, A: Algorithm> {
     role: Role<'a, A>,
     schedule: Schedule,
-    census: Option<Census>,
+    convergecast: Option<Convergecast>,
     /// Ports in the spanning tree.
     parent: Option<usize>,
     children: Vec<usize>,
@@ -144,7 +144,7 @@ impl<'a, A: Algorithm> Node<'a, A> {
         let parents = parents(network);
         let is_child = |&port: &usize| parents[network.neighbors(p)[port] as usize] == Some(p);
         Ok(Self {
-            census: Census::new(algorithm.specification()),
+            convergecast: Convergecast::new(algorithm.specification()),
             parent: parents[p].and_then(|parent| network.port(p, parent)),
             children: (0..network.degree(p)).filter(is_child).collect(),
             epoch: record.epoch,
@@ -296,13 +296,14 @@ impl<'a, A: Algorithm> Node<'a, A> {
         let critical = critical.map(|term| algorithm.term(term, &self.configuration, p));
         let level = |port| self.note(port).filter(|note| note.round == self.round);
         let below = self.children.iter().map(|&port| level(port)?.tally.as_ref());
-        let tally =
-            self.census.as_ref().zip(below.collect::<Option<Vec<_>>>()).map(|(census, below)| {
-                census.tally(algorithm, &self.configuration, p, enabled, &below)
-            });
-        let verdict = match (self.parent, &self.census, &tally) {
+        let tally = self.convergecast.as_ref().zip(below.collect::<Option<Vec<_>>>()).map(
+            |(convergecast, below)| {
+                convergecast.tally(algorithm, &self.configuration, p, enabled, &below)
+            },
+        );
+        let verdict = match (self.parent, &self.convergecast, &tally) {
             (Some(port), ..) => level(port).and_then(|note| note.verdict),
-            (None, Some(census), Some(all)) => Some(census.verdict(specification, all)),
+            (None, Some(convergecast), Some(all)) => Some(convergecast.verdict(specification, all)),
             _ => None,
         };
         let critical = critical.transpose()?.map(|share| share != 0);
@@ -322,7 +323,7 @@ impl<'a, A: Algorithm> Node<'a, A> {
         let is_free = !demand.is_inside() && self.round < LAST_ROUND;
         let sight = self.sight.as_ref().filter(|_| is_free)?;
         let specification = self.role.algorithm.specification();
-        let parks = self.census.is_some()
+        let parks = self.convergecast.is_some()
             && (specification.critical.is_some() || specification.kind == Target::Goal);
         let is_urgent = demand == Demand::Waiting && sight.critical == Some(false)
             || self.latest_round() > self.round

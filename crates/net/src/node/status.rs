@@ -7,7 +7,7 @@ use restab_graph::Printable;
 use serde::{Deserialize, Serialize};
 
 use super::{Demand, Node, Phase, Role};
-use crate::census::Verdict;
+use crate::convergecast::Verdict;
 
 /// A Boolean is `None` while it is not known for this round.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -23,11 +23,11 @@ pub(crate) enum Verdict {
     Stuck,
 }
 
-pub(crate) struct Census {
+pub(crate) struct Convergecast {
     terms: Vec<usize>,
 }
 
-impl Census {
+impl Convergecast {
     /// There is none unless neighborhoods decide the target.
     pub fn new(specification: &Specification) -> Option<Self> {
         let terms = specification.target.terms();
