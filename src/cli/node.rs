@@ -138,7 +138,8 @@ pub(super) fn is_down(error: &io::Error) -> bool {
 
 pub(super) fn down(file: &NodeFile) -> impl Fn(io::Error) -> Error {
     move |error| {
-        let (name, path) = (Printable::new(file.name()), shown(file.path()));
+        let name = Printable::new(file.name());
+        let path = shown(file.path());
         Error::Input(match is_down(&error) {
             true => format!("node {name} is not running; `restab node {path}` starts it"),
             false => format!("cannot reach node {name} in {}: {error}", shown(&file.directory())),

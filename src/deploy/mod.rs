@@ -33,7 +33,8 @@ impl Deployment {
         if problem.graph.nodes().is_some_and(|nodes| nodes > MAX_NODES) {
             return Err(too_large());
         }
-        let (built, source) = (problem.build()?, &problem.source);
+        let built = problem.build()?;
+        let source = &problem.source;
         if built.network.nodes() > MAX_NODES {
             return Err(too_large());
         }

@@ -56,7 +56,8 @@ impl Deployment {
     }
 
     fn objection(&self) -> Result<Option<Objection>, Error> {
-        let (built, daemon) = (&self.built, self.built.daemon);
+        let built = &self.built;
+        let daemon = self.built.daemon;
         if let Some(cause) = with_algorithm!(built, |algorithm| misfit(algorithm, daemon)) {
             return Ok(Some(Objection::Flaw(cause)));
         }
@@ -168,7 +169,8 @@ fn eviction<A: Algorithm>(
     daemon: Daemon,
     configuration: &[A::State],
 ) -> Result<Option<Objection>, Fault> {
-    let (network, critical) = (algorithm.network(), algorithm.specification().critical);
+    let network = algorithm.network();
+    let critical = algorithm.specification().critical;
     let is_critical = |configuration: &[A::State], p| {
         critical.map_or(Ok(false), |term| Ok(algorithm.term(term, configuration, p)? != 0))
     };
@@ -179,7 +181,8 @@ fn eviction<A: Algorithm>(
         let neighbors = network.neighbors(p).iter().map(|&q| q as usize);
         // One draw for each way in which the neighbors can move or stay, and their coins fall.
         let evicted = outcomes_up_to(MAX_CONFIGURATIONS as usize, |coin| {
-            let (mut next, mut may_move) = (configuration.to_vec(), true);
+            let mut next = configuration.to_vec();
+            let mut may_move = true;
             for q in neighbors.clone() {
                 let actions = if may_move { algorithm.enabled(configuration, q)? } else { vec![] };
                 let pick = coin.uniform(actions.len() as u64 + 1);

@@ -78,7 +78,8 @@ impl Convergecast {
 
 /// The parent of each node in the breadth-first tree from the root.
 pub(crate) fn parents(network: &Network) -> Vec<Option<usize>> {
-    let (mut parents, mut order) = (vec![None; network.nodes()], vec![network.root()]);
+    let mut parents = vec![None; network.nodes()];
+    let mut order = vec![network.root()];
     for next in 0..network.nodes() {
         let p = order[next];
         for q in network.neighbors(p).iter().map(|&q| q as usize) {

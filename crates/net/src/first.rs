@@ -14,8 +14,10 @@ pub fn first_configuration<A: Algorithm>(
     algorithm: &A,
     daemon: Daemon,
 ) -> Result<Vec<A::State>, Fault> {
-    let (specification, network) = (algorithm.specification(), algorithm.network());
-    let (schedule, random) = (Schedule::new(network, daemon), &mut Random::new(0, 0));
+    let specification = algorithm.specification();
+    let network = algorithm.network();
+    let schedule = Schedule::new(network, daemon);
+    let random = &mut Random::new(0, 0);
     let mut configuration = initial(algorithm, random)?;
     for round in 0..1000 + 20 * (network.nodes() as u64).pow(2) {
         if specification.kind == Target::Goal
@@ -35,7 +37,8 @@ pub fn first_configuration<A: Algorithm>(
 
 /// Redraws one process at a time, and keeps what does not add to the violations of `initial`.
 fn initial<A: Algorithm>(algorithm: &A, random: &mut Random) -> Result<Vec<A::State>, Fault> {
-    let (predicate, n) = (&algorithm.specification().initial, algorithm.network().nodes());
+    let predicate = &algorithm.specification().initial;
+    let n = algorithm.network().nodes();
     let violations = |configuration: &[A::State]| -> Result<i128, Fault> {
         predicate.zeros().iter().map(|&term| Ok(algorithm.total(term, configuration)?.abs())).sum()
     };
@@ -44,7 +47,8 @@ fn initial<A: Algorithm>(algorithm: &A, random: &mut Random) -> Result<Vec<A::St
         if algorithm.holds(predicate, &configuration)? {
             return Ok(configuration);
         }
-        let (p, mut other) = (random.index(n), configuration.clone());
+        let p = random.index(n);
+        let mut other = configuration.clone();
         other[p] = algorithm.initial(p, random);
         if violations(&other)? <= violations(&configuration)? {
             configuration = other;

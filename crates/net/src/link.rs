@@ -83,7 +83,10 @@ impl Link {
         self.heard_at = now;
         self.renewed_at = now;
         match (packet.body, &mut self.fetched) {
-            (Body::Note(note, asked), _) => (self.heard, self.asked) = (Some(*note), asked),
+            (Body::Note(note, asked), _) => {
+                self.heard = Some(*note);
+                self.asked = asked;
+            }
             (Body::Piece(place, piece), Some((head, bytes))) if place == (*head, bytes.len()) => {
                 bytes.extend(piece);
             }
@@ -125,7 +128,8 @@ impl Link {
             self.seen = 0;
             self.renewed_at = now;
         } else if passed(self.drawn_at, TICKET_LIFE, now) {
-            (self.tickets, self.drawn_at) = ([random.word(), self.tickets[0]], now);
+            self.tickets = [random.word(), self.tickets[0]];
+            self.drawn_at = now;
         }
         let mut packets = Vec::new();
         if let Some(ticket) = self.stranger.take() {
@@ -144,7 +148,8 @@ impl Link {
         if is_new || passed(self.sent_at, self.pause, now) {
             self.pause = if is_new { RETRY } else { HEARTBEAT.min(2 * self.pause) };
             packets.push(self.packet(Body::Note(news.0.clone().into(), news.1)));
-            (self.told, self.sent_at) = (Some(news), now);
+            self.told = Some(news);
+            self.sent_at = now;
         }
         packets
     }

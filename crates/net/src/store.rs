@@ -145,7 +145,8 @@ impl Store {
 
     /// Returns once the record is on the disk.
     pub fn write(&mut self, record: &Record) -> Result<(), Error> {
-        let (owner, serial) = (self.owner.clone(), self.serial);
+        let owner = self.owner.clone();
+        let serial = self.serial;
         let entry = Entry { version: VERSION, owner, serial, record };
         let mut bytes = serde_json::to_vec(&entry).expect("it is plain data");
         bytes.extend(format!("\n{}\n", blake3::hash(&bytes)).bytes());

@@ -28,7 +28,8 @@ fn written(records: &[Record]) -> (tempfile::TempDir, std::path::PathBuf) {
 #[test]
 fn a_write_that_is_cut_short_leaves_the_record_before() {
     let (_folder, directory) = written(&[record(1, 9000), record(2, 5), record(3, 20)]);
-    let (path, last) = (directory.join("even"), record(4, 5000));
+    let path = directory.join("even");
+    let last = record(4, 5000);
     let old = fs::read(directory.join("odd")).unwrap();
     Store::open(&directory, "me").unwrap().0.write(&last).unwrap();
     let new = fs::read(directory.join("odd")).unwrap();

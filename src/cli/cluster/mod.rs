@@ -74,12 +74,14 @@ impl Cluster {
             _ = temporary.map(tempfile::TempDir::keep);
             let files =
                 Vec::from_iter(cluster.nodes.iter().map(|node| node.path().to_string_lossy()));
-            let (dir, refusal) = (folder.to_string_lossy(), &cluster.refusal);
+            let dir = folder.to_string_lossy();
+            let refusal = &cluster.refusal;
             let result = json!({"dir": dir, "files": files, "lock_refusal": refusal});
             refusal.iter().for_each(|cause| notice(cause));
             return console.print(&result, |_| title).map(|()| Status::Holds);
         }
-        let (start, orders) = (Instant::now(), orders()?);
+        let start = Instant::now();
+        let orders = orders()?;
         let mut fleet = Fleet::start(cluster.nodes, &console.launcher)?;
         let mut screen = Screen::new(console, title);
         while console.timeout.is_none_or(|timeout| start.elapsed() < timeout) {

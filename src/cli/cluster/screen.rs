@@ -53,7 +53,8 @@ impl<'a> Screen<'a> {
         if !self.is_live && !message.is_empty() {
             notice(message);
         }
-        (self.message, self.prompts) = (message.lines().next().unwrap_or("").to_owned(), true);
+        self.message = message.lines().next().unwrap_or("").to_owned();
+        self.prompts = true;
     }
 
     pub fn show(&mut self, nodes: &[(String, Option<Status>)]) -> Result<(), Error> {

@@ -75,7 +75,9 @@ fn a_file_as_people_save_it_works() {
 #[test]
 fn bad_files_name_the_cause() {
     let folder = &set_up("dijkstra --graph ring:3");
-    let (good, own, other) = (folder.read("c/0.toml"), address(folder, 0), address(folder, 1));
+    let good = folder.read("c/0.toml");
+    let own = address(folder, 0);
+    let other = address(folder, 1);
     let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
     let run = || folder.run("node c/0.toml --timeout 1min");
     for (old, new, cause) in [

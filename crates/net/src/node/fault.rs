@@ -55,7 +55,8 @@ impl<A: Algorithm> Node<'_, A> {
                 asked: Some((head, random.word() as usize)),
                 stranger: Some(random.word()),
             };
-            (self.sources[port], self.configuration[q]) = (known, algorithm.arbitrary(q, random));
+            self.sources[port] = known;
+            self.configuration[q] = algorithm.arbitrary(q, random);
         }
         self.before = Some(arbitrary(p, random)?);
         self.own.text = arbitrary(p, random)?.text;

@@ -173,7 +173,8 @@ impl<'a, A: Algorithm> Node<'a, A> {
     }
 
     pub fn handle_datagram(&mut self, datagram: &[u8], now: Duration) {
-        let (network, p) = (self.role.algorithm.network(), self.role.process);
+        let network = self.role.algorithm.network();
+        let p = self.role.process;
         let ours = self.role.key.open(datagram).and_then(|([from, to], packet)| {
             let port = network.neighbors(p).iter().position(|&q| q as usize == from)?;
             (to == p).then_some((port, packet))
@@ -199,7 +200,8 @@ impl<'a, A: Algorithm> Node<'a, A> {
             if passed(self.advanced_at, pause, now) {
                 outputs.extend(self.advance()?);
                 self.look()?;
-                (self.advanced_at, self.wake_at) = (now, Some(now));
+                self.advanced_at = now;
+                self.wake_at = Some(now);
             } else {
                 self.wake_at = Some(self.advanced_at.saturating_add(pause));
             }
@@ -264,7 +266,8 @@ impl<'a, A: Algorithm> Node<'a, A> {
 
     /// Enters the neighbor's state of this round in the configuration, if it is known.
     fn read_neighbor(&mut self, port: usize) -> Option<()> {
-        let (algorithm, note) = (self.role.algorithm, self.note(port)?);
+        let algorithm = self.role.algorithm;
+        let note = self.note(port)?;
         let text = match note.round.checked_sub(self.round)? {
             0 => &note.state,
             1 => note.before.as_ref().unwrap_or(&note.state),
@@ -335,7 +338,9 @@ impl<'a, A: Algorithm> Node<'a, A> {
     }
 
     fn advance(&mut self) -> Result<Option<Output>, Fault> {
-        let (algorithm, p, round) = (self.role.algorithm, self.role.process, self.round);
+        let algorithm = self.role.algorithm;
+        let p = self.role.process;
+        let round = self.round;
         let moved =
             self.schedule.play(algorithm, &self.configuration, p, round, &mut self.random)?;
         let (action, state) = moved.unzip();
@@ -344,10 +349,13 @@ impl<'a, A: Algorithm> Node<'a, A> {
     }
 
     fn enter_next_round(&mut self, state: Option<A::State>) -> Result<(), Fault> {
-        (self.round, self.before, self.spent) = (self.round.saturating_add(1), None, false);
+        self.round = self.round.saturating_add(1);
+        self.before = None;
+        self.spent = false;
         if let Some(state) = state.filter(|state| *state != self.own.state) {
             let own = Own::new(self.role.algorithm, self.role.process, state)?;
-            (self.before, self.stored) = (Some(std::mem::replace(&mut self.own, own)), None);
+            self.before = Some(std::mem::replace(&mut self.own, own));
+            self.stored = None;
         }
         Ok(())
     }

@@ -264,7 +264,9 @@ fn parked(test: impl Fn(&mut World<restab_lang::Packed<4>>)) {
 #[test]
 fn an_idle_cluster_only_sends_heartbeats() {
     parked(|world| {
-        let (stores, sent, before) = (world.stores, world.recorded.len(), world.status(0).unwrap());
+        let stores = world.stores;
+        let sent = world.recorded.len();
+        let before = world.status(0).unwrap();
         world.run_for(100 * SECOND);
         assert!(world.stores == stores && world.status(0).unwrap().is_like(&before));
         let per_link = (world.recorded.len() - sent) / 10;
@@ -278,7 +280,8 @@ fn recorded_datagrams_change_nothing() {
         let recorded = world.recorded.clone();
         (0..5).for_each(|p| world.crash(p, SECOND / 10));
         world.run_for(10 * SECOND);
-        let (stores, before) = (world.stores, Vec::from_iter((0..5).flat_map(|p| world.status(p))));
+        let stores = world.stores;
+        let before = Vec::from_iter((0..5).flat_map(|p| world.status(p)));
         let since = world.recorded[recorded.len()..].to_vec();
         let delivered = since.len() - 20;
         for (to, datagram) in recorded.iter().chain(&since[..delivered]) {
@@ -297,7 +300,8 @@ fn recorded_datagrams_change_nothing() {
 fn what_is_not_signed_for_the_link_is_garbage() {
     parked(|world| {
         let latest = |p| world.recorded.iter().rfind(|(to, _)| *to == p).unwrap().1.clone();
-        let (ours, others) = (latest(0), [latest(1), latest(2)]);
+        let ours = latest(0);
+        let others = [latest(1), latest(2)];
         let mut garbage = Vec::from(others);
         for at in 0..ours.len() {
             let mut flipped = ours.clone();
@@ -345,7 +349,8 @@ fn all_see_which_node_is_down() {
 #[test]
 fn an_algorithm_with_no_token_to_park_runs_on() {
     let instance = instance("dining-forever", "ring:5");
-    let (algorithm, daemon) = (instance.packed::<4>().unwrap(), instance.daemon());
+    let algorithm = instance.packed::<4>().unwrap();
+    let daemon = instance.daemon();
     for_seeds("dining-forever", 30, |seed| {
         let start = first_configuration(&algorithm, daemon).unwrap();
         let world = &mut World::new(&algorithm, daemon, start, seed);

@@ -113,7 +113,8 @@ impl<'a, A: Algorithm> World<'a, A> {
 
     /// Forgets the run so far. All nodes must be in the same round.
     pub fn restart_history(&mut self) {
-        (self.start, self.overlaps) = (self.configuration(), 0);
+        self.start = self.configuration();
+        self.overlaps = 0;
         self.moves.clear();
     }
 
@@ -135,7 +136,8 @@ impl<'a, A: Algorithm> World<'a, A> {
     }
 
     pub fn crash(&mut self, p: usize, outage: Duration) {
-        (self.hosts[p].node, self.hosts[p].back_at) = (None, self.now + outage);
+        self.hosts[p].node = None;
+        self.hosts[p].back_at = self.now + outage;
     }
 
     /// The node comes back with this disk, and a command that holds the lock there goes on.
@@ -181,7 +183,9 @@ impl<'a, A: Algorithm> World<'a, A> {
     }
 
     pub fn boot(&mut self, process: usize, setting: &str) -> Node<'a, A> {
-        let (algorithm, daemon, key) = (self.algorithm, self.daemon, Key::new(&[7; 32], setting));
+        let algorithm = self.algorithm;
+        let daemon = self.daemon;
+        let key = Key::new(&[7; 32], setting);
         let role = Role { algorithm, daemon, process, key, pace: Duration::ZERO };
         let random = Random::new(self.random.word(), 0);
         Node::new(role, Some(self.hosts[process].disk.clone()), random, self.now).unwrap()
@@ -232,8 +236,8 @@ impl<'a, A: Algorithm> World<'a, A> {
             self.crash(p, MILLISECOND);
         }
         if let Some(&Output::Moved { round, action }) = outputs.first().filter(|_| counts) {
-            let (rule, to) =
-                (self.algorithm.action_name(action), self.algorithm.summarize(p, &state));
+            let rule = self.algorithm.action_name(action);
+            let to = self.algorithm.summarize(p, &state);
             self.moves.entry(round).or_default().push(Move { process: p, rule, to });
         }
         self.perform(p, outputs);
@@ -244,7 +248,8 @@ impl<'a, A: Algorithm> World<'a, A> {
             match output {
                 Output::Moved { .. } => {}
                 Output::Store(record) => {
-                    (self.hosts[p].disk, self.stores) = (record, self.stores + 1)
+                    self.hosts[p].disk = record;
+                    self.stores += 1;
                 }
                 Output::Send { port, datagram } => {
                     self.send(p, self.algorithm.network().neighbors(p)[port] as usize, datagram);
