@@ -50,6 +50,22 @@ macro_rules! with_algorithm {
 
 pub(crate) use with_algorithm;
 
+impl Built {
+    /// Adds to a refusal that fewer fake ids would make the check smaller, where that is so.
+    fn advise(&self, error: Error) -> Error {
+        match (error, &self.form) {
+            (Error::Limit(Limit::TooLarge(cause)), Form::Rules(instance))
+                if instance.has_many_fake_ids() =>
+            {
+                let advice =
+                    "`-p fake_ids=1` is smaller, and leaves out some orders of the fake ids";
+                Limit::TooLarge(format!("{cause}; {advice}")).into()
+            }
+            (error, _) => error,
+        }
+    }
+}
+
 /// A problem's algorithm, compiled once for any number of networks.
 pub(crate) struct Builder<'a> {
     pub problem: &'a Problem,
@@ -81,6 +97,11 @@ impl Builder<'_> {
             Recipe::Rules(program) => program.reads(),
             Recipe::Native(native) => native.reads(),
         }
+    }
+
+    /// Whether more of the ids matters than their order.
+    pub fn reads_id_values(&self) -> bool {
+        matches!(&self.recipe, Recipe::Rules(program) if program.reads_id_values())
     }
 
     /// The network with the left and right that the algorithm needs, if it has the shape for that.
@@ -133,7 +154,7 @@ impl Builder<'_> {
                     self.problem.source.name()
                 )),
             };
-            if let Some(mut result) = result? {
+            if let Some(mut result) = result.map_err(|error| built.advise(error))? {
                 // From chosen starts, it is no surprise that a rule is idle or the target holds.
                 if self.problem.scope.from.is_some() || self.problem.scope.init.is_some() {
                     result.warnings.clear();

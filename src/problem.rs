@@ -4,7 +4,10 @@ use restab_graph::{Landmarks, Names};
 use restab_lang::{Instance, Overrides, Program};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Graph, Source, built::Built};
+use crate::{
+    Error, Graph, Source,
+    built::{Built, Form},
+};
 
 /// An algorithm, a network, and the choices that the algorithm leaves open.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -44,9 +47,13 @@ pub struct Setting {
     /// Whether the graph had other components, which were left out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub largest_component: bool,
-    /// Which of `root`, `ids` and `ports` the algorithm reads. The result is for one choice of them.
+    /// Which of `root`, `ids`, `ports`, `weights` and `numbering` the algorithm reads. The result is
+    /// for one choice of them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reads: Vec<String>,
+    /// How many fake ids each gap has, if they do not stand for all that a fault could leave there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fake_ids: Option<usize>,
     pub nodes: usize,
     pub edges: usize,
     /// What each process is called, if not by its number.
@@ -141,13 +148,18 @@ impl Problem {
     pub(crate) fn setting_on(
         &self,
         graph: &Graph,
-        Built { network, parameters, reads, .. }: &Built,
+        Built { network, parameters, reads, form, .. }: &Built,
     ) -> Setting {
         Setting {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             algorithm: self.source.name().to_owned(),
             graph: graph.name().to_owned(),
             reads: assigned(*reads),
+            fake_ids: if let Form::Rules(instance) = form {
+                instance.too_few_fake_ids()
+            } else {
+                None
+            },
             largest_component: graph.is_largest_component(),
             nodes: network.nodes(),
             edges: network.edges(),
@@ -159,8 +171,16 @@ impl Problem {
 }
 
 /// The landmarks that a network leaves open to choice.
-pub(crate) fn assigned(Landmarks { root, ids, ports, .. }: Landmarks) -> Vec<String> {
-    let all = [(root, "root"), (ids, "ids"), (ports, "ports")];
+pub(crate) fn assigned(landmarks: Landmarks) -> Vec<String> {
+    // The mirror image of a ring or a path is the same network with another root, ids and so on.
+    let Landmarks { root, ids, ports, weights, numbers, orientation: _ } = landmarks;
+    let all = [
+        (root, "root"),
+        (ids, "ids"),
+        (ports, "ports"),
+        (weights, "weights"),
+        (numbers, "numbering"),
+    ];
     all.iter().filter(|part| part.0).map(|part| part.1.to_owned()).collect()
 }
 

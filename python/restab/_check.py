@@ -152,6 +152,7 @@ class Survey(Result):
     graph: str
     varied: Varied
     reads: tuple[str, ...]
+    fake_ids: int | None
     holds: bool | None
     converges: bool | None
     closure: bool | None

@@ -72,8 +72,10 @@ class Setting:
     algorithm: str
     graph: str
     largest_component: bool
-    #: Which of root, ids and ports the algorithm reads. The result is for one choice of them.
+    #: What it reads of root, ids, ports, weights and numbering. The result is for one choice.
     reads: tuple[str, ...]
+    #: How many fake ids each gap has, if they do not stand for all that a fault could leave there.
+    fake_ids: int | None
     nodes: int
     edges: int
     #: What each process is called. Empty if that is its number.

@@ -54,6 +54,7 @@ class ClaimEstimate:
     bound: float
     measured: float
     of_each_run: bool
+    refuted: bool
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,8 @@ class Simulation(Setting, Result):
     radius: Estimate | None
     service: Service | None
     claims: tuple[ClaimEstimate, ...]
+    #: The promises that these runs could not have refuted.
+    untested: tuple[str, ...]
     #: Only where `run` picks one.
     run: Recording | None
 

@@ -1,17 +1,17 @@
 //! Batches of sampled runs, and the search for bad ones.
 
+mod claims;
 mod runs;
 
 use std::{rc::Rc, time::Duration};
 
 use restab_check::Witness;
-use restab_core::{
-    Algorithm, Claim, Cost, Counterexample, Daemon, Failure, Limit, Schedule, Watch,
-};
+use restab_core::{Algorithm, Counterexample, Daemon, Failure, Limit, Schedule, Watch};
 use restab_graph::Random;
 use restab_sim::{self as sim, MAX_RUNS, Recording, Run, Simulation, Summary};
 use serde::{Deserialize, Serialize};
 
+pub use self::claims::ClaimEstimate;
 pub(crate) use self::runs::Runs;
 use self::runs::Sampled;
 use crate::{
@@ -48,6 +48,11 @@ impl Batch {
         let mut batch = Self { runs, ..Self::default() };
         batch.options.seed = seed;
         batch
+    }
+
+    /// Whether all runs have the same bounds, and their costs are those that the bounds speak of.
+    fn has_common_claims(&self) -> bool {
+        !self.redraw && self.options.faults.is_none()
     }
 
     pub(crate) fn with_simulation<A: Algorithm, T>(
@@ -106,6 +111,9 @@ pub struct Simulated {
     /// Not for redrawn networks, whose bounds differ, or after faults.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub claims: Vec<ClaimEstimate>,
+    /// The promises that these runs could not have refuted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub untested: Vec<String>,
     /// Only from [`Problem::record`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<Recording>,
@@ -117,17 +125,9 @@ impl Simulated {
     /// Whether every run converged and kept its promises. `None` if none failed but some were cut off.
     pub fn holds(&self) -> Option<bool> {
         let Summary { first_failure, first_cut_off, .. } = self.summary;
-        (first_failure.is_some() || first_cut_off.is_none()).then_some(first_failure.is_none())
+        let fails = first_failure.is_some() || self.claims.iter().any(|claim| claim.refuted);
+        (fails || first_cut_off.is_none()).then_some(!fails)
     }
-}
-
-/// A claim beside what the runs cost: the most if it binds each run, and else the mean.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct ClaimEstimate {
-    pub claim: String,
-    pub bound: f64,
-    pub measured: f64,
-    pub of_each_run: bool,
 }
 
 /// What a search found. A verdict is false or unknown, and never true.
@@ -255,32 +255,12 @@ impl Problem {
         Sampled { runs: samples, sampler, starts }: Sampled,
         run: Option<Recording>,
     ) -> Answer<Simulated> {
-        let (summary, specification) = (
-            Summary::new(&samples),
-            with_algorithm!(built, |algorithm| algorithm.specification().clone()),
-        );
-        let estimate = |claim: Claim| {
-            let sample = match claim.cost {
-                Cost::Steps => &summary.steps,
-                Cost::Moves => &summary.moves,
-                Cost::Rounds => &summary.rounds,
-            };
-            let (sample, of_each_run) =
-                (sample.as_ref()?, claim.binds_each_run && !built.daemon.is_random());
-            let measured = if of_each_run { sample.max as f64 } else { sample.mean };
-            Some(ClaimEstimate {
-                claim: claim.label,
-                bound: claim.bound.to_f64().value(),
-                measured,
-                of_each_run,
-            })
-        };
-        let claims = specification
-            .claims
-            .into_iter()
-            .filter(|_| !batch.redraw && batch.options.faults.is_none());
+        let summary = Summary::new(&samples);
+        let specification = with_algorithm!(built, |algorithm| algorithm.specification().clone());
+        let claims = specification.claims.iter().filter(|_| batch.has_common_claims());
         let result = Simulated {
-            claims: claims.filter_map(estimate).collect(),
+            claims: claims.map(|claim| ClaimEstimate::new(claim, built.daemon, &samples)).collect(),
+            untested: claims::untested(&specification, built.daemon, batch, summary.converged),
             stable: specification.stable,
             daemon: built.daemon,
             sampler,

@@ -30,6 +30,9 @@ pub struct Survey {
     pub varied: Varied,
     /// What the algorithm reads that was not varied.
     pub reads: Vec<String>,
+    /// The fewest fake ids in a gap, of the instances that have too few to stand for all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fake_ids: Option<usize>,
     pub holds: Option<bool>,
     pub converges: Option<bool>,
     pub closure: Option<bool>,
@@ -139,6 +142,9 @@ impl Problem {
             cost: options.cost,
             ..Survey::default()
         };
+        survey
+            .reads
+            .extend((free.ids && builder.reads_id_values()).then(|| Survey::ID_VALUES.to_owned()));
         watch.begin("instances checked", None);
         let networks = self.graph.by_size()?.into_iter().map(|index| {
             watch.check()?;
@@ -163,10 +169,17 @@ fn exceeds(value: &Option<Interval>, other: &Option<Interval>) -> bool {
 }
 
 impl Survey {
+    /// What an algorithm still reads when all orders of the ids are tried, if it computes with them.
+    pub(crate) const ID_VALUES: &str = "id values";
+
     fn of(case: Case) -> Self {
         let Answer { setting, result: report } = &case.answer;
-        let counted =
-            Self { instances: 1, configurations: report.configurations, ..Self::default() };
+        let counted = Self {
+            instances: 1,
+            configurations: report.configurations,
+            fake_ids: setting.fake_ids,
+            ..Self::default()
+        };
         if !report.holds() {
             return Self { failure: Some(case), ..counted };
         }
@@ -196,6 +209,7 @@ impl Survey {
         self.instances += later.instances;
         self.configurations += later.configurations;
         self.refused += later.refused;
+        self.fake_ids = self.fake_ids.into_iter().chain(later.fake_ids).min();
         self.too_large.extend(later.too_large);
         self.failure = later.failure;
         for mut size in later.sizes {

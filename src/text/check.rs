@@ -65,14 +65,17 @@ pub(crate) fn verdicts(Answer { setting, result: report }: &Answer<Report>) -> [
         subject(setting),
         conclusion(report),
         report.daemon,
-        one_choice(&setting.reads)
+        one_choice(&setting.reads, setting.fake_ids)
     );
     [Block::Headline(headline), Block::Facts(rows)]
 }
 
-/// What a headline says of an algorithm that reads these.
-pub(super) fn one_choice(reads: &[String]) -> String {
-    if reads.is_empty() { String::new() } else { format!(", for one choice of {}", and(reads)) }
+/// What a headline says of an algorithm that reads these, and has too few fake ids to stand for all.
+pub(super) fn one_choice(reads: &[String], fake_ids: Option<usize>) -> String {
+    let choice = (!reads.is_empty()).then(|| format!(", for one choice of {}", and(reads)));
+    let fakes = fake_ids
+        .map(|count| format!(", with only {} in each gap", counted(count as u64, "fake id")));
+    choice.into_iter().chain(fakes).collect()
 }
 
 /// `a, b and c`.

@@ -71,7 +71,7 @@ pub(crate) fn story(names: &Names, Counterexample { failure, trace }: &Counterex
             "No outcome of the last step lowers the potential or reaches the target.".to_owned(),
         ),
         Failure::Exclusion => {
-            ("Exclusion", format!("{this} is legitimate, and has two critical processes."))
+            ("Exclusion", format!("{this} is in the target, and has two critical processes."))
         }
         Failure::Starvation { process, loop_start: None, .. } => (
             "Starvation",

@@ -25,8 +25,16 @@ pub(crate) fn estimates(Answer { setting, result }: &Answer<Simulated>) -> Vec<B
     let verb = if result.faults.is_some() { "recovered" } else { "converged" };
     let (converged, runs) =
         (indicatif::HumanCount(summary.converged), counted(summary.runs, "run"));
-    let headline =
-        format!("{} under the {daemon} daemon: {converged} of {runs} {verb}.", subject(setting));
+    let is_broken = result.holds() == Some(false) && summary.deadlocked == 0;
+    let caveat = match (is_broken, result.stable) {
+        (true, _) => ", but a promise is broken",
+        (false, true) => ", as far as a run can tell",
+        (false, false) => "",
+    };
+    let headline = format!(
+        "{} under the {daemon} daemon: {converged} of {runs} {verb}{caveat}.",
+        subject(setting)
+    );
     let mut facts = vec![
         ("seed", seed.to_string()),
         ("starts", result.starts.clone()),
@@ -46,10 +54,13 @@ pub(crate) fn estimates(Answer { setting, result }: &Answer<Simulated>) -> Vec<B
                 .to_owned(),
         )
     }));
-    for ClaimEstimate { claim, bound, measured, of_each_run } in &result.claims {
+    for ClaimEstimate { claim, bound, measured, of_each_run, refuted } in &result.claims {
         let [bound, measured] = [bound, measured].map(|value| significant(*value, 5));
         let what = if *of_each_run { "the longest run" } else { "the mean" };
-        facts.push(("claim", format!("{claim}, which is {bound}; {what} takes {measured}")));
+        let odds = if *of_each_run { "" } else { ", at odds of a billion to one" };
+        let verdict = refuted.then(|| format!(": it {}{odds}", styled(BAD, "fails")));
+        let figures = format!("{claim}, which is {bound}; {what} takes {measured}");
+        facts.push(("claim", figures + &verdict.unwrap_or_default()));
     }
     for (name, count, what) in [
         ("deadlock", summary.deadlocked, "stuck before the target"),
@@ -62,6 +73,7 @@ pub(crate) fn estimates(Answer { setting, result }: &Answer<Simulated>) -> Vec<B
     }
     facts.extend(summary.explanation.clone().map(|explanation| ("silent", explanation)));
     facts.extend(summary.service.iter().flat_map(service));
+    facts.extend(result.untested.iter().map(|promise| ("not tested", promise.clone())));
     let facts: Vec<_> =
         facts.into_iter().map(|(name, value)| vec![name.to_owned(), value]).collect();
 

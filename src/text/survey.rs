@@ -13,7 +13,9 @@ pub(crate) fn survey(survey: &Survey) -> String {
 
 pub(crate) fn findings(survey: &Survey) -> Vec<Block> {
     let Varied { roots, ids, ports } = survey.varied;
-    let varied = [(roots, "roots"), (ids, "ids"), (ports, "ports")];
+    let computes = survey.reads.iter().any(|read| read == Survey::ID_VALUES);
+    let varied =
+        [(roots, "roots"), (ids, if computes { "orders of ids" } else { "ids" }), (ports, "ports")];
     let varied: Vec<_> = varied.iter().filter(|part| part.0).map(|part| part.1).collect();
     let with = if varied.is_empty() {
         String::new()
@@ -26,7 +28,7 @@ pub(crate) fn findings(survey: &Survey) -> Vec<Block> {
         .worst_instance
         .as_ref()
         .map(|case| format!(" under the {} daemon", case.answer.result.daemon));
-    let how = daemon.unwrap_or_default() + &check::one_choice(&survey.reads);
+    let how = daemon.unwrap_or_default() + &check::one_choice(&survey.reads, survey.fake_ids);
     let headline = match survey.holds {
         Some(false) => format!("{algorithm} fails on {graph}{with}."),
         Some(true) => format!("{algorithm} passes on {graph}{with}: {instances}{how}."),

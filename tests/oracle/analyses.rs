@@ -27,22 +27,22 @@ fn assert_are(found: [Option<&Interval>; 2], values: &Option<[Fraction; 2]>, exa
 }
 
 /// What the reference says of a case.
-struct Expected {
-    converges: bool,
+pub struct Expected {
+    pub converges: bool,
     /// The greatest over the starts, and the mean.
-    worst: Option<[Fraction; 2]>,
+    pub worst: Option<[Fraction; 2]>,
     best: Option<[Fraction; 2]>,
     curve: Vec<Fraction>,
     potential: Option<bool>,
     ensures: Option<bool>,
     recurs: Option<bool>,
-    claims: Vec<bool>,
+    pub claims: Vec<bool>,
+    exclusion: Option<bool>,
     boundedness: Boundedness,
     service: Option<Service>,
 }
 
 struct Service {
-    exclusion: bool,
     starves: bool,
     steps: Option<u64>,
     /// The least and the greatest, under a daemon that has a mean.
@@ -56,7 +56,6 @@ impl Service {
             let share = algorithm.term(term, &game.configurations[state], p)?;
             critical[p].extend((share != 0).then_some(state));
         }
-        let alone = |state| critical.iter().filter(|own| own.contains(state)).count() <= 1;
         let starves = critical.iter().any(|own| game.starves(own));
         let times: Option<Vec<_>> = critical.iter().map(|own| game.service_times(own)).collect();
         let most = times.and_then(|times| times.into_iter().flatten().max());
@@ -67,7 +66,6 @@ impl Service {
             Some([means.iter().min()?.clone(), means.iter().max()?.clone()])
         };
         Ok(Self {
-            exclusion: game.target.iter().all(alone),
             starves,
             steps: most.filter(|_| !starves).map(|steps| steps as u64),
             mean: (game.daemon == Daemon::Synchronous || game.daemon.is_random()).then(mean),
@@ -103,6 +101,11 @@ impl Expected {
             Daemon::RandomDistributed => &Game::new(algorithm, Daemon::Distributed)?,
             _ => game,
         };
+        let crowds = |term| {
+            let each = game.target.iter().map(|&s| algorithm.total(term, &game.configurations[s]));
+            each.collect::<Result<Vec<_>, _>>()
+        };
+        let crowds = specification.critical.map(crowds).transpose()?;
         let critical = specification.critical.filter(|_| specification.kind == Target::Legitimate);
         Ok(Self {
             converges,
@@ -119,12 +122,35 @@ impl Expected {
                 .first()
                 .map(|_| !specification.recurs.iter().any(|rules| game.neglects(rules))),
             claims: specification.claims.iter().map(keeps).collect(),
+            exclusion: crowds.map(|crowds| crowds.iter().all(|&crowd| crowd <= 1)),
             boundedness: Boundedness {
                 while_idle: adversarial.most_moves(false),
                 while_enabled: adversarial.most_moves(true),
             },
             service: critical.map(|term| Service::new(algorithm, game, term)).transpose()?,
         })
+    }
+
+    /// `None` if the case is too large for exact fractions, has no start, or meets a fault.
+    pub fn of_small(algorithm: &Plain, daemon: Daemon, cost: Cost) -> Option<(Game, Self)> {
+        let small = |game: &Game| {
+            let choices = game.choices.iter().flatten().count();
+            game.starts > 0 && game.choices.len() < 200 && choices < 2000
+        };
+        let game = Game::counting(algorithm, daemon, cost).ok().filter(small)?;
+        Self::new(algorithm, &game, cost).ok().map(|expected| (game, expected))
+    }
+
+    /// Each promise as a simulation names it, and whether it fails.
+    pub fn failures(&self) -> [(&'static str, bool); 6] {
+        [
+            ("ensures", self.ensures == Some(false)),
+            ("recurs", self.recurs == Some(false)),
+            ("potential", self.potential == Some(false)),
+            ("claim", self.claims.contains(&false)),
+            ("exclusion", self.exclusion == Some(false)),
+            ("no starvation", self.service.as_ref().is_some_and(|service| service.starves)),
+        ]
     }
 
     fn mean_service(&self) -> Option<&Option<[Fraction; 2]>> {
@@ -137,7 +163,7 @@ impl Expected {
         assert_eq!(Vec::from_iter(report.claims.iter().map(|claim| claim.holds)), self.claims);
         assert_are([report.worst.as_ref(), report.mean.as_ref()], &self.worst, exact);
         let service = self.service.as_ref();
-        assert_eq!(report.exclusion, service.map(|service| service.exclusion));
+        assert_eq!(report.exclusion, self.exclusion);
         assert_eq!(report.starvation_free, service.map(|service| !service.starves));
         assert_eq!(report.service_steps, service.and_then(|service| service.steps));
         if let Some(means) = self.mean_service() {
@@ -208,7 +234,7 @@ impl Expected {
 }
 
 fn compare(case: &Case, daemon: Daemon, cost: Cost) -> Vec<&'static str> {
-    let instance = case.plain.instance().unwrap();
+    let instance = case.reference();
     let algorithm = instance.packed().unwrap();
     if algorithm.specification().stable && matches!(daemon, Daemon::Bounded(_)) {
         return Vec::new();
@@ -217,13 +243,9 @@ fn compare(case: &Case, daemon: Daemon, cost: Cost) -> Vec<&'static str> {
     if algorithm.network().nodes() > if matches!(daemon, Daemon::Bounded(_)) { 3 } else { 4 } {
         return Vec::new();
     }
-    let small = |game: &Game| {
-        game.starts > 0 && game.choices.len() < 200 && game.choices.iter().flatten().count() < 2000
-    };
-    let Some(game) = Game::counting(&algorithm, daemon, cost).ok().filter(small) else {
+    let Some((game, expected)) = Expected::of_small(&algorithm, daemon, cost) else {
         return Vec::new();
     };
-    let Ok(expected) = Expected::new(&algorithm, &game, cost) else { return Vec::new() };
     let problem = case.problem.clone().with_daemon(daemon);
     let (mut symmetric, mut least_steps) = (false, BTreeSet::new());
     let (mut warnings, (never, always)) = (None, (Use::Never, Use::Always));
@@ -313,6 +335,13 @@ fn specifications_and_landmarks_agree_with_the_reference() {
 }
 
 #[test]
+fn every_construct_agrees_under_every_daemon() {
+    for_seeds(600, &["symmetric", "bounded", "rounds", "ensured", "claim fails"], |seed| {
+        under_some_daemon(seed, &Case::free(seed + (9 << 32), 4.0..70.0))
+    });
+}
+
+#[test]
 fn potentials_agree_with_the_reference() {
     for_seeds(600, &["potential falls", "potential stalls", "potential by symmetry"], |seed| {
         under_some_daemon(seed, &Case::with_potential(seed + (5 << 32), 4.0..36.0))
@@ -325,7 +354,7 @@ fn fair_daemons_agree_with_the_reference() {
     for_seeds(3000, &["needs fairness", "stalls within rounds", "fails though fair"], |seed| {
         let case = Case::new(seed + (3 << 32), 4.0..36.0);
         let daemon = [Daemon::FairCentral, Daemon::FairDistributed][seed as usize % 2];
-        let instance = case.plain.instance().unwrap();
+        let instance = case.reference();
         let costs = match Game::new(&instance.packed().unwrap(), Daemon::FairCentral) {
             Ok(game) if !game.deadlocks().is_empty() || !game.is_unbounded() => &[][..],
             Ok(game) if !game.diverges() => &COSTS,

@@ -63,7 +63,8 @@ fn agrees(algorithm: &Plain, game: &Game, values: Option<&[Fraction]>, report: &
         report.invariant,
         specification.invariants.first().map(|_| game.violations.is_empty())
     );
-    let others = [report.exclusion, report.starvation_free, report.ensures, report.recurs];
+    let others =
+        [report.exclusion, report.starvation_free, report.ensures, report.recurs, report.potential];
     let rest_holds =
         !others.contains(&Some(false)) && report.claims.iter().all(|claim| claim.holds);
     assert_eq!(
@@ -90,8 +91,7 @@ fn agrees(algorithm: &Plain, game: &Game, values: Option<&[Fraction]>, report: &
         set.iter().map(|state| distances[state]).min().unwrap()
     };
     for counterexample in &report.counterexamples {
-        confirm(algorithm, report.daemon, counterexample);
-
+        confirm(algorithm, game, counterexample);
         let steps = counterexample.trace.steps.len();
         match counterexample.failure {
             Failure::Invariant { .. } => assert_eq!(steps, nearest(&game.violations, true)),
@@ -123,14 +123,17 @@ fn labels(algorithm: &Plain, report: &Report) -> Vec<&'static str> {
 }
 
 fn compare(case: &Case, daemon: Daemon) -> Vec<&'static str> {
-    let instance = case.plain.instance().unwrap();
+    let instance = case.reference();
     let algorithm = instance.packed().unwrap();
     let specification = algorithm.specification();
-    let critical = specification.critical.filter(|_| specification.kind == Target::Legitimate);
+    let critical = specification.critical;
     // A check also evaluates `critical` all over the target, which can fault.
     let game = Game::new(&algorithm, daemon).and_then(|game| {
         for (term, &state) in critical.into_iter().cycle().zip(&game.target) {
             algorithm.total(term, &game.configurations[state])?;
+        }
+        for state in game.before_target() {
+            algorithm.potential(&game.configurations[state])?;
         }
         Ok(game)
     });
@@ -182,6 +185,16 @@ fn generated_algorithms_agree_with_the_reference() {
             Case::new(seed, if seed % 8 == 0 { 1.0..20.0 } else { 16.0..100.0 }),
             DAEMONS[seed as usize % DAEMONS.len()],
         );
+        in_case(seed, &case, daemon, || compare(&case, daemon))
+    });
+}
+
+#[test]
+fn every_construct_agrees_with_the_reference() {
+    let wanted = ["certain", "with probability 1", "deadlock", "divergence", "not closed", "fault"];
+    for_seeds(900, &wanted, |seed| {
+        let case = Case::free(seed + (7 << 32), 4.0..70.0);
+        let daemon = DAEMONS[seed as usize % DAEMONS.len()];
         in_case(seed, &case, daemon, || compare(&case, daemon))
     });
 }

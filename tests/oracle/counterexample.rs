@@ -2,19 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use restab::{Algorithm, Counterexample, Daemon, Decision, Failure, History, Replay, Valuation};
+use restab::{
+    Algorithm, Counterexample, Daemon, Decision, Failure, History, Invariant, Replay, Valuation,
+};
 
-use crate::reference::{Configuration, Plain, after};
+use crate::reference::{Configuration, Game, Plain, after};
 
 pub fn read(algorithm: &Plain, states: &[Valuation]) -> Configuration {
     states.iter().enumerate().map(|(p, values)| algorithm.read(p, values).unwrap()).collect()
 }
 
-pub fn confirm(
-    algorithm: &Plain,
-    daemon: Daemon,
-    Counterexample { failure, trace }: &Counterexample,
-) {
+pub fn confirm(algorithm: &Plain, game: &Game, Counterexample { failure, trace }: &Counterexample) {
+    let daemon = game.daemon;
     let specification = algorithm.specification();
     let mut replay = Replay::new(algorithm, daemon, trace).unwrap();
     let mut run = vec![replay.configuration().to_vec()];
@@ -24,7 +23,7 @@ pub fn confirm(
     }
     assert!(algorithm.holds(&specification.initial, &run[0]).unwrap());
     let target = |configuration: &Configuration| {
-        algorithm.holds(&specification.target, configuration).unwrap()
+        game.target.iter().any(|&state| game.configurations[state] == *configuration)
     };
     let last = run.last().unwrap();
     match failure {
@@ -37,10 +36,13 @@ pub fn confirm(
             );
         }
         Failure::Closure => assert!(target(&run[run.len() - 2]) && !target(last)),
+        Failure::Ensures { .. } => {
+            let holds = |promise: &Invariant| algorithm.holds(&promise.predicate, last).unwrap();
+            assert!(target(last) && !specification.ensures.iter().all(holds));
+        }
         Failure::Potential
         | Failure::Exclusion
         | Failure::Starvation { .. }
-        | Failure::Ensures { .. }
         | Failure::Claim { .. }
         | Failure::Recurrence { .. } => {
             Counterexample { failure: failure.clone(), trace: trace.clone() }

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use restab::{
-    Algorithm, Batch, Cost, Daemon, Error, Plain, Problem, Replay, Source, Status, View, Watch,
+    Algorithm, Batch, Daemon, Error, Plain, Problem, Replay, Source, Status, View, Watch,
     check::Options,
     graph::Random,
     lang::Packed,
@@ -38,13 +38,15 @@ fn large_case(seed: u64) -> Case {
     if seed % 5 == 4 {
         return Case::linked(seed, 1.0..1e9).on_furnished(any[(seed / 5) as usize % 6], seed);
     }
-    let case = Case::new(seed, 1.0..1e9);
+    let case = if seed % 5 < 2 { Case::new(seed, 1.0..1e9) } else { Case::free(seed, 1.0..1e9) };
+    let is_free = seed % 5 >= 2;
     let graph = match case.problem.source.text.lines().next().unwrap() {
+        "network ring" if is_free => ["ring:7", "ring:12", "ring:35"][(seed / 5) as usize % 3],
         "network ring" => {
             ["ring:2", "ring:3", "ring:19", "ring:300", "regular:11,2"][(seed / 5) as usize % 5]
         }
         "network path" => "path:17",
-        _ => any[seed as usize % any.len()],
+        _ => any[seed as usize % (any.len() - usize::from(is_free))],
     };
     case.on(graph.into())
 }
@@ -111,7 +113,7 @@ fn answers_agree<const BYTES: usize>(case: &Case, seed: u64) -> bool {
 
 #[test]
 fn tables_and_machine_code_agree_with_the_interpreter() {
-    for_seeds(300, &["compiled"], |seed| {
+    for_seeds(500, &["compiled"], |seed| {
         let case = large_case(seed);
         in_case(seed, &case, Daemon::Synchronous, || {
             let compiled = match seed % 4 {
@@ -136,9 +138,9 @@ fn follows_the_definitions(
     let specification = algorithm.specification();
     let mut replay = Replay::new(&algorithm, daemon, &recording.trace).unwrap();
     assert!(algorithm.holds(&specification.initial, replay.configuration()).unwrap());
-    // With `recurs`, the recording goes on past the target.
+    // Where a promise breaks past the target, the recording goes on.
     let (steps, after) = recording.trace.steps.split_at(run.cost.steps as usize);
-    assert!(after.is_empty() || !specification.recurs.is_empty());
+    assert!(after.is_empty() || run.violation.is_some());
     let mut violation = None;
     for step in 0..=steps.len() {
         let holds = |predicate| algorithm.holds(predicate, replay.configuration()).unwrap();
@@ -153,24 +155,22 @@ fn follows_the_definitions(
             .then_some(step as u64));
         steps.get(step).into_iter().for_each(|moves| replay.step(moves).unwrap());
     }
-    let spent = |cost| match cost {
-        Cost::Steps => run.cost.steps,
-        Cost::Moves => run.cost.moves,
-        Cost::Rounds => run.cost.rounds,
-    };
-    let has_coins = daemon.is_random() || case.plain.source.text.contains("random");
-    let exceeds = specification
-        .claims
-        .iter()
-        .any(|claim| !has_coins && claim.is_exceeded_by(spent(claim.cost)));
+    let exceeds = specification.claims.iter().any(|claim| {
+        claim.binds_each_run && !daemon.is_random() && claim.is_exceeded_by(run.cost.of(claim.cost))
+    });
     let converged = run.ending == Ending::Converged;
     let wrong = specification.ensures.iter().any(|promise| {
         converged && !algorithm.holds(&promise.predicate, replay.configuration()).unwrap()
     });
     violation = violation.or((exceeds || wrong).then_some(run.cost.steps));
-    if violation.is_some() || !converged || specification.recurs.is_empty() {
-        assert_eq!(run.violation.as_ref().map(|found| found.step), violation);
+    // The exact game judges the other promises, on small cases.
+    let found = run.violation.as_ref().map(|found| found.step);
+    if specification.potential.is_empty() && (violation.is_some() || !converged) {
+        assert_eq!(found, violation);
     }
+    assert!(
+        found >= Some(run.cost.steps) || found == violation || !specification.potential.is_empty()
+    );
     if run.ending != Ending::Converged {
         let stuck = (0..instance.network().nodes())
             .all(|p| algorithm.enabled(replay.configuration(), p).unwrap().is_empty());
@@ -189,7 +189,7 @@ fn follows_the_definitions(
 
 #[test]
 fn a_run_is_the_same_recorded_or_not_and_follows_the_definitions() {
-    for_seeds(400, &["converged", "deadlock", "cut off", "violation", "fault"], |seed| {
+    for_seeds(600, &["converged", "deadlock", "cut off", "violation", "fault"], |seed| {
         let daemon = if seed % 3 == 0 {
             Daemon::Synchronous
         } else {

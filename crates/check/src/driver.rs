@@ -5,8 +5,8 @@ use restab_core::{Daemon, Failure, Limit, Specification, Target};
 use crate::{
     Best, ClaimVerdict, Cost, Error, Interval, Options, Report, Use, Warning,
     analysis::{
-        boundedness::boundedness, claims, ensures, horizon::local_convergence, potential,
-        recurrence, service::Service, vacuity,
+        boundedness::boundedness, claims, ensures, exclusion::Critical, horizon::local_convergence,
+        potential, recurrence, service::Service, vacuity,
     },
     budget::Budget,
     counterexample::Lifter,
@@ -21,9 +21,6 @@ use crate::{
     symmetry::{self, Group},
     tables::Tables,
 };
-
-/// The most table entries that the search for symmetries evaluates.
-const EFFORT: u128 = 1 << 21;
 
 pub(crate) fn run(
     model: &Model,
@@ -144,15 +141,21 @@ fn run_on<C: Code>(
         } else {
             model.processes() / 2
         };
-        let effort = if options.symmetry == Use::Always {
-            EFFORT
-        } else {
-            EFFORT.min(all.saturating_mul(1 << sets) / 8)
-        };
+        let mut work = all.saturating_mul(1 << sets);
+        if options.symmetry == Use::Always {
+            work = u128::MAX;
+        } else if let Some(entries) = symmetry::entries(model, work)
+            && !model.starts_anywhere()
+        {
+            let trivial = Group::trivial(model);
+            let tables = Tables::new(model, &shapes, budget);
+            let space = Space::<C>::new(model, semantics, budget, &shapes, &trivial, tables)?;
+            work *= u128::from(!space.is_smaller_than(entries / 8)?);
+        }
         // No sort puts the counters of a monitor in order.
         let sorting =
             if let Daemon::Bounded(_) = semantics.daemon { Use::Never } else { options.sorting };
-        symmetry::group(model, &mut tables, &shapes, effort as usize, sorting)?
+        symmetry::group(model, &mut tables, &shapes, work, sorting)?
     } else {
         Group::trivial(model)
     };
@@ -297,22 +300,26 @@ fn analyze<C: Code>(
             .map(|steps| local_convergence(arena, components, steps, options.exact, budget))
             .transpose()?;
     }
-    let critical =
-        specification.critical.filter(|_| specification.kind == Target::Legitimate && in_full);
-    let (mut service_steps, mut mean_service) = (None, None);
+    let critical = specification.critical.filter(|_| in_full);
+    let goes_on = specification.kind == Target::Legitimate;
+    let mut service_steps = None;
+    let mut mean_service = None;
     if let Some(term) = critical {
-        let service = Service::new(&lifter, &findings.target, term)?;
-        let (steps, starvation) = service.sure()?;
-        counterexamples.extend(service.crowding()?.into_iter().chain(starvation));
-        (service_steps, mean_service) =
-            (steps, options.mean_service.then(|| service.mean(options.exact)).transpose()?);
+        let critical = Critical::new(&lifter, &findings.target, term)?;
+        counterexamples.extend(critical.crowding(&lifter)?);
+        if goes_on {
+            let service = Service::new(&lifter, &findings.target, critical)?;
+            let (steps, starvation) = service.sure()?;
+            counterexamples.extend(starvation);
+            service_steps = steps;
+            mean_service = options.mean_service.then(|| service.mean(options.exact)).transpose()?;
+        }
     }
 
     let holds = |declared: bool, kind: fn(&Failure) -> bool| {
         declared.then(|| !counterexamples.iter().any(|found| kind(&found.failure)))
     };
-    let closure =
-        holds(specification.kind == Target::Legitimate, |failure| *failure == Failure::Closure);
+    let closure = holds(goes_on, |failure| *failure == Failure::Closure);
     let (worst, local_states) = (
         findings.worst.as_ref(),
         model.sizes.iter().copied().max().filter(|_| !model.is_truncated),
@@ -338,7 +345,7 @@ fn analyze<C: Code>(
         claims,
         potential: holds(model.has_potential, |failure| *failure == Failure::Potential),
         exclusion: holds(critical.is_some(), |failure| *failure == Failure::Exclusion),
-        starvation_free: holds(critical.is_some(), |failure| {
+        starvation_free: holds(critical.is_some() && goes_on, |failure| {
             matches!(failure, Failure::Starvation { .. })
         }),
         self_stabilizing: from_anywhere && findings.converges && closure == Some(true),

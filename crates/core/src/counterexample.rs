@@ -45,7 +45,7 @@ pub enum Failure {
     },
     /// No outcome of the last step's moves lowers the potential or reaches the target.
     Potential,
-    /// The run ends in a legitimate configuration with two critical processes.
+    /// The run ends in a configuration of the target with two critical processes.
     Exclusion,
     /// The run ends legitimate with this process not critical, and is stuck or can loop so.
     Starvation {

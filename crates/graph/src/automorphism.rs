@@ -26,6 +26,17 @@ impl Landmarks {
         weights: true,
         numbers: true,
     };
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            ids: self.ids || other.ids,
+            root: self.root || other.root,
+            orientation: self.orientation || other.orientation,
+            ports: self.ports || other.ports,
+            weights: self.weights || other.weights,
+            numbers: self.numbers || other.numbers,
+        }
+    }
 }
 
 impl Network {

@@ -6,7 +6,6 @@ use crate::{
     interpret::Interpreter,
     ir::{Domain, Expr, Kind, SELF, Variable},
     layout::{Field, Values},
-    limits,
 };
 
 impl Machine {
@@ -28,7 +27,7 @@ impl Machine {
                 );
             }
             Domain::Neighbor { optional } => Values::Port { optional: *optional },
-            Domain::Id => self.ids(variable)?,
+            Domain::Id => Values::Ids(self.ids(variable)?),
             Domain::Range(ends) => {
                 let ([low, high], own) = self.ranges(variable, ends, &has)?;
                 Values::Range { low, high, own }
@@ -87,19 +86,6 @@ impl Machine {
             hull,
             own.into_iter().filter(|_| differs).map(|bounds| bounds.unwrap_or(hull)).collect(),
         ))
-    }
-
-    /// One fake id lies in each gap, so that a start can hold a value of every rank.
-    fn ids(&self, variable: &Variable) -> Result<Values> {
-        let mut real: Vec<_> = (0..self.network.nodes()).map(|p| self.network.id(p)).collect();
-        real.sort_unstable();
-        real.dedup();
-        if real.iter().any(|id| id.unsigned_abs() >= limits::BOUND as u64 / 2) {
-            return Err(Diagnostic::new("an id is too large for a variable")
-                .at(variable.span, "this holds ids within -2^60..2^60"));
-        }
-        let others = real.iter().flat_map(|id| [2 * id, 2 * id + 1]);
-        Ok(Values::Ids([2 * real[0] - 1].into_iter().chain(others).collect()))
     }
 }
 

@@ -7,10 +7,10 @@ use restab_graph::{Landmarks, Network};
 
 use crate::{
     Packed,
-    analysis::{self, Bounds, Restriction},
+    analysis::{self, Analysis, Bounds, Dependencies, Restriction},
     diagnostic::{Diagnostic, Result, Source, Span},
-    ir::{DefaultDaemon, Expr, Kind, Program, Property, Rule, Sort},
-    layout::Layout,
+    ir::{DefaultDaemon, Domain, Expr, Program, Sort},
+    layout::{Layout, Values},
     limits,
     links::Distances,
     value::Value,
@@ -39,6 +39,9 @@ pub struct Instance {
     pub(crate) shares: Vec<Expr>,
     pub(crate) restrictions: Vec<Restriction>,
     pub(crate) landmarks: Landmarks,
+    /// Of what a process evaluates during a run: its rules, and its shares of the watched terms.
+    pub(crate) running: Dependencies,
+    fake_ids: Option<usize>,
     daemon: Daemon,
     parameters: Vec<(String, Shown)>,
 }
@@ -50,7 +53,8 @@ impl Instance {
         network: &Network,
         room: i64,
     ) -> Result<Self> {
-        if program.reads().weights {
+        let reads = Analysis::new(program, None).whole();
+        if reads.landmarks.weights {
             network.check_weights().map_err(|error| Diagnostic::new(error.to_string()))?;
         }
         let mut machine = Machine {
@@ -92,30 +96,38 @@ impl Instance {
             }
         }
         machine.program = machine.specialized();
-        machine.reach = analysis::rule_reach(&machine.program);
-        let (specification, shares) =
-            analysis::specification(&machine).map_err(|error| machine.with_setting(error))?;
-        let landmarks = analysis::landmarks(machine.program.expressions());
+        let analysis = Analysis::new(&machine.program, Some(network.root()));
+        let (specification, shares) = analysis::specification(&machine, &analysis)
+            .map_err(|error| machine.with_setting(error))?;
         let restrictions = analysis::restrictions(&specification, &shares);
-        let mut instance =
-            Self { machine, specification, shares, restrictions, landmarks, daemon, parameters };
-        let is_shared = |variable| {
-            let read = |kind: &Kind| match kind {
-                Kind::Read(Property::Variable(read), at) => *read == variable && !at.is_self(),
-                Kind::Read(Property::Enabled, at) => !at.is_self(),
-                _ => false,
-            };
-            instance.running().any(|expr| expr.contains(&read))
-        };
-        let shared: Vec<_> = (0..program.variables.len()).map(is_shared).collect();
-        instance.machine.layout.share(|variable| shared[variable]);
-        Ok(instance)
+        let landmarks = analysis.runs().landmarks;
+        let running =
+            analysis.rules(specification.watched_terms().into_iter().map(|term| &shares[term]));
+        machine.reach = analysis.rules([]).reach().expect("rules are local");
+        machine.layout.share(|variable| running.shared.contains(&variable));
+        let fake_ids =
+            machine.fake_ids().filter(|&fakes| reads.id_values || fakes < machine.id_cells());
+        Ok(Self {
+            machine,
+            specification,
+            shares,
+            restrictions,
+            landmarks,
+            running,
+            fake_ids,
+            daemon,
+            parameters,
+        })
     }
 
-    /// What a process evaluates during a run: its rules, and its shares of the watched terms.
-    pub(crate) fn running(&self) -> impl Iterator<Item = &Expr> {
-        let shares = self.specification.watched_terms().into_iter().map(|term| &self.shares[term]);
-        self.machine.program.rules.iter().flat_map(Rule::expressions).chain(shares)
+    /// How many fake ids each gap has, if they do not stand for all that a fault could leave there.
+    pub fn too_few_fake_ids(&self) -> Option<usize> {
+        self.fake_ids
+    }
+
+    /// Whether an `id` variable would have fewer values with `-p fake_ids=1`.
+    pub fn has_many_fake_ids(&self) -> bool {
+        self.machine.fake_ids().is_some_and(|fakes| fakes > 1)
     }
 
     pub fn network(&self) -> &Network {
@@ -170,8 +182,22 @@ impl Machine {
         }
     }
 
+    fn fake_ids(&self) -> Option<usize> {
+        self.layout.fields.iter().find_map(|field| match &field.values {
+            Values::Ids(ids) => Some(ids.fakes),
+            _ => None,
+        })
+    }
+
     fn specialized(&self) -> Program {
         let mut program = self.program.clone();
+        for variable in &mut program.variables {
+            if let Domain::Range(ends) | Domain::Unbounded(ends) = &mut variable.domain {
+                ends.iter_mut().for_each(|end| self.specialize(end));
+            }
+            let parts = variable.condition.iter_mut().chain(&mut variable.default);
+            parts.for_each(|part| self.specialize(part));
+        }
         program.rules.iter_mut().for_each(|rule| self.specialize_rule(rule));
         let Program { initial, target, invariants, ensures, critical, potential, .. } =
             &mut program;

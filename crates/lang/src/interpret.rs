@@ -308,7 +308,11 @@ impl<'a> Interpreter<'a> {
             Kind::Fold(quantifier, binder, body) => {
                 self.fold(*quantifier, binder, body, expr.span)?
             }
-            Kind::Neighbors(_) | Kind::Processes | Kind::Range(_) | Kind::List(_) => {
+            Kind::Neighbors(_)
+            | Kind::Processes
+            | Kind::Range(_)
+            | Kind::List(_)
+            | Kind::ByPort(_) => {
                 unreachable!("the types keep sets apart from values")
             }
         })
@@ -464,6 +468,17 @@ impl<'a> Interpreter<'a> {
                         values.push(value);
                     }
                 }
+                Members::Listed(values)
+            }
+            Kind::ByPort(parts) => {
+                let center = self.value(&parts[0])?.word() as usize;
+                let listed = self.members(&parts[1])?;
+                let mut values: Vec<_> = (0..listed.len()).map(|at| listed.get(at)).collect();
+                values.sort_by_key(|member| {
+                    let q = usize::try_from(member.word()).ok();
+                    let port = q.and_then(|q| self.machine.network.port(center, q));
+                    (q != Some(center), port.unwrap_or(usize::MAX))
+                });
                 Members::Listed(values)
             }
             Kind::Let(slot, parts) => {

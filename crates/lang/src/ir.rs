@@ -39,10 +39,18 @@ pub(crate) struct Program {
     pub claims: Vec<(Cost, Expr)>,
     pub critical: Option<Expr>,
     pub potential: Vec<Expr>,
+    /// The constant that says how many fake ids each gap has, if that was given.
+    pub fake_ids: Option<usize>,
 }
 
 impl Program {
-    /// All that can tell one process from another during a run or in a verdict on it.
+    /// What speaks of configurations.
+    pub fn predicates(&self) -> impl Iterator<Item = &Expr> {
+        let lists = [&self.initial, &self.invariants, &self.ensures, &self.potential];
+        lists.into_iter().flatten().chain([&self.target]).chain(&self.critical)
+    }
+
+    /// All that takes part in a run, or in a verdict on it.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         let variables = self.variables.iter().flat_map(|variable| {
             let ends = match &variable.domain {
@@ -51,9 +59,7 @@ impl Program {
             };
             ends.iter().chain(&variable.condition).chain(&variable.default)
         });
-        let lists = [&self.initial, &self.invariants, &self.ensures, &self.potential];
-        let predicates = lists.into_iter().flatten().chain([&self.target]).chain(&self.critical);
-        variables.chain(predicates).chain(self.rules.iter().flat_map(Rule::expressions))
+        variables.chain(self.predicates()).chain(self.rules.iter().flat_map(Rule::expressions))
     }
 }
 
@@ -67,6 +73,7 @@ pub(crate) enum DefaultDaemon {
 pub(crate) struct Constant {
     pub name: String,
     pub value: Expr,
+    pub sort: Sort,
     pub parameter: bool,
 }
 
@@ -168,6 +175,9 @@ pub(crate) enum Kind {
     Processes,
     Range(Box<[Expr; 2]>),
     List(Vec<Expr>),
+    /// A process and a list of processes, which a pick goes through in the order of that process's
+    /// ports. The process itself comes before its neighbors, and any others after them.
+    ByPort(Box<[Expr; 2]>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -254,7 +264,7 @@ macro_rules! children {
             Kind::Present(one, _) | Kind::Read(_, one) | Kind::Not(one) | Kind::Abs(one)
             | Kind::Neighbors(one) => vec![$($borrow)+ **one],
             Kind::Let(_, two) | Kind::Arithmetic(_, two) | Kind::Compare(_, two) | Kind::In(two)
-            | Kind::Range(two) | Kind::Link(_, two) => two.$iter().collect(),
+            | Kind::Range(two) | Kind::Link(_, two) | Kind::ByPort(two) => two.$iter().collect(),
             Kind::If(three) => three.$iter().collect(),
             Kind::And(parts) | Kind::Or(parts) | Kind::List(parts) => parts.$iter().collect(),
             Kind::Fold(_, binder, body) => {

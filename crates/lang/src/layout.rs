@@ -5,7 +5,7 @@ use std::ops::Range;
 use restab_core::Domain;
 use restab_graph::Network;
 
-use crate::{ir::Sort, value::Value};
+use crate::{ids::Ids, ir::Sort, value::Value};
 
 /// The values of one variable on one network.
 #[derive(Debug, Clone)]
@@ -21,8 +21,7 @@ pub(crate) enum Values {
     Port {
         optional: bool,
     },
-    /// Twice each id, in ascending order. The odd ones are fake.
-    Ids(Vec<i64>),
+    Ids(Ids),
 }
 
 /// A variable's bits hold its offset from `low`, its place among its symbols or ids, or its port.
@@ -105,7 +104,7 @@ impl Field {
             Values::Port { optional } => {
                 (network.max_degree() + usize::from(*optional)).max(1) as u64 - 1
             }
-            Values::Ids(ids) => ids.len() as u64 - 1,
+            Values::Ids(ids) => ids.scaled.len() as u64 - 1,
         };
         Self {
             name: name.to_owned(),
@@ -172,7 +171,7 @@ impl Field {
             }
             (Values::Symbols(symbols), _) => 0..symbols.len() as u64,
             (Values::Port { optional }, _) => 0..network.degree(p) as u64 + u64::from(*optional),
-            (Values::Ids(ids), _) => 0..ids.len() as u64,
+            (Values::Ids(ids), _) => 0..ids.scaled.len() as u64,
         }
     }
 
@@ -201,7 +200,7 @@ impl Field {
             Values::Range { low, .. } => Value::Int(low + bits as i64),
             Values::Symbols(symbols) => Value::Symbol(symbols[bits as usize]),
             Values::Port { .. } => Value::Process(network.neighbors(p).get(bits as usize).copied()),
-            Values::Ids(ids) => Value::half(ids[bits as usize]),
+            Values::Ids(ids) => ids.value(bits as usize),
         }
     }
 
@@ -217,7 +216,7 @@ impl Field {
             }
             (Values::Port { .. }, Value::Process(Some(q))) => network.port(p, *q as usize)? as u64,
             (Values::Port { .. }, Value::Process(None)) => network.degree(p) as u64,
-            (Values::Ids(ids), _) => ids.binary_search(&value.twice()?).ok()? as u64,
+            (Values::Ids(ids), _) => ids.place(value)? as u64,
             _ => return None,
         };
         self.bits(network, p).contains(&bits).then_some(bits)
@@ -237,9 +236,7 @@ impl Field {
             }
             Values::Port { optional: true } => "a neighbor or none".to_owned(),
             Values::Port { optional: false } => "a neighbor".to_owned(),
-            Values::Ids(_) => {
-                "an id, or a fake one: 1/2 above an id, or below the least".to_owned()
-            }
+            Values::Ids(ids) => ids.describe(),
         }
     }
 }

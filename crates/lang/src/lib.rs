@@ -7,6 +7,7 @@
 mod analysis;
 mod diagnostic;
 mod fields;
+mod ids;
 mod instance;
 mod interpret;
 mod ir;
@@ -28,6 +29,7 @@ mod value;
 
 use std::sync::Arc;
 
+use analysis::{Analysis, Dependencies};
 pub use diagnostic::Error;
 use diagnostic::{Diagnostic, Source, Span};
 pub use instance::Instance;
@@ -104,7 +106,18 @@ impl Program {
 
     /// What anything in the text reads of a network, besides its edges.
     pub fn reads(&self) -> Landmarks {
-        self.typed.reads()
+        let Dependencies { landmarks, id_values, .. } = Analysis::new(&self.typed, None).whole();
+        Landmarks { ids: landmarks.ids || id_values, ..landmarks }
+    }
+
+    /// Whether more of the ids matters than their order, as in `id % n` or `id == 0`.
+    pub fn reads_id_values(&self) -> bool {
+        Analysis::new(&self.typed, None).whole().id_values
+    }
+
+    /// Whether it has a construct on which a result that restab 0.1.0 stored may be wrong.
+    pub fn changed_since_release(&self) -> bool {
+        self.typed.changed_since_release()
     }
 
     pub fn shape(&self) -> Option<Shape> {

@@ -28,3 +28,9 @@ pub(crate) const ACTIONS: usize = 1 << 20;
 
 /// How far an unbounded number may go from where it starts.
 pub(crate) const ROOM: i64 = 1 << 39;
+
+/// The values of an `id` variable, unless a network has more ids. Every order fits up to 63 nodes.
+pub(crate) const IDS: usize = 1 << 12;
+
+/// The same, where the number of fake ids is given.
+pub(crate) const ASKED_IDS: usize = 1 << 24;

@@ -7,7 +7,7 @@ use crate::{
     instance::Machine,
     ir::Sort,
     layout::Field,
-    value::Value,
+    value::{Arithmetic, Value},
 };
 
 impl Value {
@@ -90,7 +90,11 @@ impl Machine {
                 shown.as_bool().or(shown.as_u64().filter(|&bit| bit < 2).map(|bit| bit == 1))?,
             ),
             Sort::Number => match shown.as_str() {
-                Some(fraction) => Value::half(fraction.strip_suffix("/2")?.parse().ok()?),
+                Some(fraction) => {
+                    let (top, bottom) = fraction.split_once('/')?;
+                    let [top, bottom] = [top, bottom].map(|part| part.parse().map(Value::Int));
+                    Arithmetic::Divide.apply(&top.ok()?, &bottom.ok()?).ok()?
+                }
                 None => Value::Int(shown.as_i64()?),
             },
             Sort::Symbol => {

@@ -5,7 +5,7 @@
 use crate::{
     instance::Machine,
     interpret::Interpreter,
-    ir::{Binder, Expr, Kind, Rule, Slot, Statement},
+    ir::{Binder, Expr, Kind, Property, Rule, Slot, Statement},
     value::Value,
 };
 
@@ -35,9 +35,13 @@ impl Machine {
         expr.children_mut().into_iter().for_each(|child| self.specialize(child));
         let closed = match &mut expr.kind {
             Kind::Constant(_) | Kind::Metric(_) => true,
-            Kind::Not(_) | Kind::Abs(_) | Kind::Arithmetic(..) | Kind::Compare(..) => {
-                expr.children().iter().all(|child| child.constant().is_some())
-            }
+            Kind::Read(Property::Variable(_) | Property::Enabled, _) => false,
+            Kind::Not(_)
+            | Kind::Abs(_)
+            | Kind::Arithmetic(..)
+            | Kind::Compare(..)
+            | Kind::Present(_, None)
+            | Kind::Read(..) => expr.children().iter().all(|child| child.constant().is_some()),
             Kind::If(parts) => {
                 if let Some(condition) = parts[0].constant() {
                     *expr = parts[if condition.is_true() { 1 } else { 2 }].clone();

@@ -9,7 +9,6 @@ use restab_core::{Census, Reach, Status};
 
 use crate::{
     Instance,
-    ir::{Kind, Property},
     layout::{Field, Values},
 };
 
@@ -48,13 +47,7 @@ impl<'a> Table<'a> {
     pub fn new(instance: &'a Instance) -> Option<Self> {
         let (machine, network) = (&instance.machine, instance.network());
         let watched = instance.specification.watched_terms();
-        let reaches = watched.iter().filter_map(|&term| instance.specification.terms[term].reach());
-        let reads = |wanted| {
-            instance.running().any(|expr| {
-                expr.contains(&|kind| matches!(kind, Kind::Read(read, _) if *read == wanted))
-            })
-        };
-        let (left, right) = match reaches.fold(machine.reach, Reach::union) {
+        let (left, right) = match instance.running.reach()? {
             reach if reach.radius() > 1 => return None,
             Reach::Sides { left, right } => (left, right),
             Reach::Within(_) => (1, 1),
@@ -72,17 +65,10 @@ impl<'a> Table<'a> {
                 && !matches!(field.values, Values::Port { .. })
                 && !matches!(&field.values, Values::Range { own, .. } if !own.is_empty())
         };
-        let telling = |kind: &Kind| match kind {
-            Kind::Read(Property::Root | Property::Left | Property::Right, at)
-            | Kind::Neighbors(at) => !at.is_self(),
-            Kind::Read(Property::Id, _) | Kind::Link(..) | Kind::Processes => true,
-            Kind::Fold(quantifier, ..) => quantifier.picks(),
-            _ => false,
-        };
         let alike = network.common_degree().is_some()
             && network.nodes() > 2
             && machine.layout.fields.iter().all(plain)
-            && !instance.running().any(|expr| expr.contains(&telling));
+            && instance.running.is_uniform();
         let (own_bits, shared_bits) =
             (machine.layout.bits() as u32, machine.layout.shared_bits as u32);
         let bits = own_bits + neighbors * shared_bits;
@@ -93,7 +79,7 @@ impl<'a> Table<'a> {
                 links: network.adjacency().1,
                 in_order: !sides.is_empty()
                     && (0..).zip(&sides[1..]).all(|(p, sides)| sides[0] == p),
-                special: if reads(Property::Root) { network.root() } else { usize::MAX },
+                special: if instance.running.landmarks.root { network.root() } else { usize::MAX },
                 degree: network.max_degree(),
                 shared: (1 << shared_bits) - 1,
                 weights: match sides {

@@ -72,24 +72,6 @@ impl Value {
         })
     }
 
-    pub fn half(twice: i64) -> Self {
-        match twice % 2 {
-            0 => Self::Int(twice / 2),
-            _ => Self::Big(Fraction::from_parts(twice.into(), 2u8.into()).into()),
-        }
-    }
-
-    /// The inverse of [`Self::half`].
-    pub fn twice(&self) -> Option<i64> {
-        match self {
-            Self::Int(value) => value.checked_mul(2),
-            Self::Big(number) if *number.denominator() == UBig::from(2u8) => {
-                number.numerator().try_into().ok()
-            }
-            _ => None,
-        }
-    }
-
     pub fn fraction(&self) -> Fraction {
         match self {
             Self::Big(number) => Fraction::clone(number),

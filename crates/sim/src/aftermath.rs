@@ -52,8 +52,7 @@ impl<A: Algorithm> Runner<'_, A> {
             let state = &mut self.system.states[p];
             *state = draws.find(|drawn| drawn != state).unwrap_or_else(|| state.clone());
         }
-        // An invariant promises nothing about configurations that only a fault leads to.
-        self.watches_invariants = false;
+        self.is_reachable = false;
         self.restart(record)?;
         let (start, mut changed) = (self.system.states.clone(), vec![false; n]);
         let mut observe = |runner: &Self| {

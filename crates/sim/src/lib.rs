@@ -38,6 +38,9 @@ use crate::{
 /// In one batch.
 pub const MAX_RUNS: u64 = 20_000_000;
 
+/// So many runs are tested in every way, and after them one in so many.
+const THOROUGH_RUNS: u64 = 100;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Options {
@@ -239,16 +242,34 @@ impl<'a, A: Algorithm> Simulation<'a, A> {
     fn start(&self, runner: &mut Runner<'a, A>, index: u64, record: bool) -> Result<(), Error> {
         runner.random = Random::new(self.options.seed, index);
         runner.chooser = self.strategy.as_ref().map(|strategy| strategy.1());
-        (runner.violation, runner.watches_invariants) = (None, true);
+        (runner.violation, runner.is_reachable) = (None, true);
         self.starts.draw(self.algorithm, &mut runner.random, &mut runner.system.states)?;
         Ok(runner.restart(record)?)
+    }
+
+    /// Runs to the target, and tests the promises on the way. The costly tests would slow a large
+    /// batch, so past the first runs only a few make them.
+    fn converge(
+        &self,
+        runner: &mut Runner<'a, A>,
+        index: u64,
+        max_steps: u64,
+    ) -> Result<(Ending, Cost), Error> {
+        let specification = self.algorithm.specification();
+        let thorough = index < THOROUGH_RUNS || index.is_multiple_of(THOROUGH_RUNS);
+        if thorough && !specification.potential.is_empty() && !self.daemon.is_random() {
+            runner.watch_potential(max_steps)?;
+        }
+        let (ending, cost) = runner.settle(max_steps, None)?;
+        runner.audit(ending, cost, thorough || !specification.recurs.is_empty())?;
+        Ok((ending, cost))
     }
 
     fn run_with(&self, runner: &mut Runner<'a, A>, index: u64, record: bool) -> Result<Run, Error> {
         let max_steps = self.options.max_steps(self.algorithm.network().nodes());
         self.start(runner, index, record && self.options.faults.is_none())?;
-        let ((mut ending, mut cost), mut spread) = (runner.settle(max_steps, None)?, None);
-        runner.audit(ending, cost)?;
+        let (mut ending, mut cost) = self.converge(runner, index, max_steps)?;
+        let mut spread = None;
         match self.options.faults {
             Some(faults) if ending == Ending::Converged => {
                 let recovery = runner.recover(faults, max_steps, record)?;
@@ -257,7 +278,7 @@ impl<'a, A: Algorithm> Simulation<'a, A> {
             // It never came to the faults, so the run up to them is the one to show.
             Some(_) if record => {
                 self.start(runner, index, true)?;
-                runner.settle(max_steps, None)?;
+                self.converge(runner, index, max_steps)?;
             }
             _ => {}
         }

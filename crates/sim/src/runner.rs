@@ -61,7 +61,8 @@ pub(crate) struct Runner<'a, A: Algorithm> {
     /// Takes the place of the recording.
     pub observer: Option<Observer<'a, A>>,
     pub violation: Option<Violation>,
-    pub watches_invariants: bool,
+    /// False after faults. Nothing is promised of configurations that only they lead to.
+    pub is_reachable: bool,
     pub watch: &'a Watch,
     states: Vec<A::State>,
     /// Where a sweep writes.
@@ -79,7 +80,7 @@ impl<'a, A: Algorithm> Runner<'a, A> {
             recording: None,
             observer: None,
             violation: None,
-            watches_invariants: true,
+            is_reachable: true,
             watch,
             states: Vec::new(),
             next: Vec::new(),
@@ -117,7 +118,7 @@ impl<'a, A: Algorithm> Runner<'a, A> {
         self.system.changed = false;
         let invariants = &self.system.algorithm.specification().invariants;
         for invariant in invariants {
-            if self.watches_invariants
+            if self.is_reachable
                 && self.violation.is_none()
                 && !self.system.holds(&invariant.predicate)?
             {
@@ -183,7 +184,7 @@ impl<'a, A: Algorithm> Runner<'a, A> {
         }
         self.next.clone_from(&self.system.states);
         let specification = self.system.algorithm.specification();
-        let watched = self.watches_invariants && self.violation.is_none();
+        let watched = self.is_reachable && self.violation.is_none();
         while self.system.cost.steps < max_steps {
             self.watch.check()?;
             // A sweep tells about the configuration that it leaves, so the last one is taken back.

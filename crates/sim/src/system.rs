@@ -31,15 +31,18 @@ pub struct Cost {
 }
 
 impl Cost {
-    /// A claim that one run of this cost proves false.
-    pub(crate) fn refutes(self, claims: &[Claim], daemon: Daemon) -> Option<&Claim> {
-        let spent = |claim: &Claim| match claim.cost {
+    pub fn of(self, kind: restab_core::Cost) -> u64 {
+        match kind {
             restab_core::Cost::Steps => self.steps,
             restab_core::Cost::Moves => self.moves,
             restab_core::Cost::Rounds => self.rounds,
-        };
+        }
+    }
+
+    /// A claim that one run of this cost proves false.
+    pub(crate) fn refutes(self, claims: &[Claim], daemon: Daemon) -> Option<&Claim> {
         claims.iter().find(|claim| {
-            claim.binds_each_run && !daemon.is_random() && claim.is_exceeded_by(spent(claim))
+            claim.binds_each_run && !daemon.is_random() && claim.is_exceeded_by(self.of(claim.cost))
         })
     }
 

@@ -1,11 +1,12 @@
 //! Random algorithms, as source text, on small networks.
 
+mod free;
 mod linked;
 mod perpetual;
 
 use std::ops::Range;
 
-use restab::{Graph, Problem, Source, graph::Random, lang::Instance};
+use restab::{Algorithm, Graph, Problem, Source, graph::Random, lang::Instance};
 
 pub struct Case {
     pub problem: Problem,
@@ -33,6 +34,36 @@ impl Case {
         Self::sized(seed, sizes, |generator| generator.linked())
     }
 
+    /// One that is drawn from the grammar, with no idea of what an algorithm is for.
+    pub fn free(seed: u64, sizes: Range<f64>) -> Self {
+        let draw = |attempt: u64| Self::sized(seed ^ attempt << 48, sizes.clone(), |g| g.free());
+        (0..).map(draw).find(|case| seed.is_multiple_of(16) || case.is_lively()).unwrap()
+    }
+
+    /// Whether some of a few configurations are in the target, and a process is enabled in another.
+    fn is_lively(&self) -> bool {
+        let instance = self.reference();
+        let algorithm = instance.packed::<8>().unwrap();
+        let mut random = Random::new(0, 0);
+        let mut seen = [false; 2];
+        for _ in 0..20 {
+            let nodes = 0..instance.network().nodes();
+            let states: Vec<_> = nodes.map(|p| algorithm.arbitrary(p, &mut random)).collect();
+            let is_target = algorithm.holds(&algorithm.specification().target, &states);
+            let is_stuck = algorithm.enabled_processes(&states).is_ok_and(|all| all.is_empty());
+            let is_target = is_target.unwrap_or(false);
+            seen[usize::from(is_target)] |= is_target || !is_stuck;
+        }
+        seen == [true; 2]
+    }
+
+    /// What the reference runs. No generated `int` goes further than 1 from its starts.
+    pub fn reference(&self) -> Instance {
+        let program = self.plain.program().unwrap_or_else(|error| panic!("{error}\n{self}"));
+        let instance = program.with_room(&self.plain.graph.network().unwrap(), 1);
+        instance.unwrap_or_else(|error| panic!("{error}\n{self}"))
+    }
+
     pub fn on(mut self, graph: Graph) -> Self {
         (self.problem.graph, self.plain.graph) = (graph.clone(), graph);
         self
@@ -47,8 +78,7 @@ impl Case {
         let mut random = Random::new(seed, 0);
         loop {
             let case = draw(Generator::new(&mut random));
-            let instance =
-                case.problem.instance().unwrap_or_else(|error| panic!("{error}\n{case}"));
+            let instance = case.reference();
             // The reference's fractions grow long with very small probabilities.
             let tiny = case.problem.source.text.contains("1e-");
             let size = configurations(&instance);
@@ -73,7 +103,9 @@ impl Case {
 
 impl std::fmt::Display for Case {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "on {}:\n{}", self.problem.graph, self.problem.source.text)
+        let Problem { source, graph, parameters, .. } = &self.problem;
+        write!(f, "on {graph} with {parameters:?}:\n{}", source.text)?;
+        source.imports.iter().try_for_each(|(path, text)| write!(f, "{path}:\n{text}"))
     }
 }
 

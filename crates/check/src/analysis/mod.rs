@@ -3,6 +3,7 @@
 pub(crate) mod boundedness;
 pub(crate) mod claims;
 pub(crate) mod ensures;
+pub(crate) mod exclusion;
 pub(crate) mod horizon;
 mod longest;
 pub(crate) mod potential;

@@ -1,10 +1,13 @@
-//! What legitimate runs do for `critical`: exclusion, starvation and service times.
+//! What legitimate runs do for `critical`: starvation and service times.
 //!
-//! All but the first follow one process, so they work on pairs of a state and a process in it.
+//! They follow one process, so they work on pairs of a state and a process in it.
 
-use restab_core::{Counterexample, Failure, Fraction, in_order};
+use restab_core::{Counterexample, Failure, Fraction};
 
-use super::longest::{UNBOUNDED, longest};
+use super::{
+    exclusion::Critical,
+    longest::{UNBOUNDED, longest},
+};
 use crate::{
     Error, Interval, MeanService,
     budget::Budget,
@@ -30,33 +33,18 @@ pub(crate) struct Service<'a, 'm, C> {
 }
 
 impl<'a, 'm, C: Code> Service<'a, 'm, C> {
-    pub fn new(lifter: &'a Lifter<'a, 'm, C>, target: &[bool], term: usize) -> Result<Self, Error> {
-        const TASK: usize = 4096;
-        let (space, n) = (lifter.space, lifter.space.model.processes());
-        let states: Vec<_> =
-            (0..target.len() as StateId).filter(|&state| target[state as usize]).collect();
-        let parts = in_order(states.len().div_ceil(TASK), |task| {
-            space.with_stepper(|stepper| {
-                let critical = |&state: &StateId| {
-                    stepper.load(space, lifter.index.codes()[state as usize]);
-                    (0..n).try_fold(0, |mask, p| {
-                        Ok(mask
-                            | Mask::from(stepper.tables.share(term, p, &stepper.digits)? != 0) << p)
-                    })
-                };
-                states[task * TASK..]
-                    .iter()
-                    .take(TASK)
-                    .map(critical)
-                    .collect::<Result<Vec<_>, Error>>()
-            })
-        })?;
+    pub fn new(
+        lifter: &'a Lifter<'a, 'm, C>,
+        target: &[bool],
+        Critical { states, processes }: Critical,
+    ) -> Result<Self, Error> {
+        let space = lifter.space;
         let keep = if space.daemon.is_fair() { Keep::Movers } else { Keep::Probabilities };
         Ok(Self {
             lifter,
             labeled: Labeled::new(space, lifter.index, target, states, keep)?,
-            critical: parts.concat(),
-            n,
+            critical: processes,
+            n: space.model.processes(),
         })
     }
 
@@ -72,11 +60,6 @@ impl<'a, 'm, C: Code> Service<'a, 'm, C> {
         self.labeled.enabled[state] == 0
     }
 
-    /// The place among the legitimate states of a state of the whole.
-    fn place(&self, state: StateId) -> Option<usize> {
-        self.labeled.states.binary_search(&state).ok()
-    }
-
     /// The pairs after one step, each with whether the process has just become critical.
     #[inline]
     fn steps(&self, pair: usize) -> impl Iterator<Item = (usize, bool)> {
@@ -84,16 +67,6 @@ impl<'a, 'm, C: Code> Service<'a, 'm, C> {
         self.labeled.transitions((pair / self.n) as StateId).map(move |(to, image, _)| {
             (to * self.n + image[p] as usize, idle && self.critical[to] >> image[p] & 1 == 1)
         })
-    }
-
-    pub fn crowding(&self) -> Result<Option<Counterexample>, Error> {
-        let crowded =
-            |state| self.place(state).is_some_and(|place| self.critical[place].count_ones() > 1);
-        self.critical
-            .iter()
-            .any(|mask| mask.count_ones() > 1)
-            .then(|| self.lifter.crowding(&crowded))
-            .transpose()
     }
 
     /// The sure service time, or else why there is none if the reason is starvation.

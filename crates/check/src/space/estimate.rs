@@ -58,8 +58,10 @@ impl<C: Code> Space<'_, C> {
                     continue;
                 }
                 stepper.narrow(self, Sight::Orbits);
-                if let Err(Error::Limit(limit)) = stepper.gather() {
-                    return Err(limit);
+                match stepper.gather() {
+                    Ok(()) => {}
+                    Err(Error::Limit(limit)) => return Err(limit),
+                    Err(_) => continue,
                 }
                 let (choices, transitions) = stepper.fanout(self);
                 sum.choices += weight * choices;

@@ -10,6 +10,7 @@ mod fanout;
 mod index;
 mod locate;
 mod memory;
+mod probe;
 mod relocate;
 mod serializing;
 mod sets;

@@ -129,6 +129,8 @@ impl<'a, C: Code> Stepper<'a, C> {
 
     #[inline(always)]
     fn find_menus(&mut self) -> Result<(), Error> {
+        // After a fault the menus are incomplete, and nobody must be taken for enabled.
+        self.enabled = 0;
         self.enabled = self.tables.menus(&self.digits, &self.leaders, &mut self.menus)?;
         Ok(())
     }

@@ -8,18 +8,20 @@ use super::{
 };
 
 /// Refinements that one search may spend.
-const REFINEMENTS: usize = 200;
+const REFINEMENTS: u128 = 200;
 
 /// A color for each value of each renamable variable, one variable after another.
 type Coloring = Vec<u64>;
 
 /// Generators of the renamings that are symmetries alone, and one that goes with the mirror.
+/// The search gives up after about so many `passes` over the survey.
 pub(super) fn renamings(
     survey: &Survey,
     identity: &Symmetry,
     mirror: Option<&Symmetry>,
+    passes: u128,
 ) -> Vec<Symmetry> {
-    let mut search = Search::new(survey, identity);
+    let mut search = Search::new(survey, identity, passes.min(REFINEMENTS) as usize);
     let mut found = Vec::new();
     if let Some(mirror) = mirror.filter(|mirror| survey.keeps_windows(mirror)) {
         found.extend(search.complete(search.path[0].clone(), 0, mirror));
@@ -56,7 +58,7 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(survey: &'a Survey<'a>, identity: &Symmetry) -> Self {
+    fn new(survey: &'a Survey<'a>, identity: &Symmetry, refinements_left: usize) -> Self {
         let model = survey.model;
         let mut starts = vec![0];
         let mut coloring = Vec::new();
@@ -73,8 +75,7 @@ impl<'a> Search<'a> {
         let points = (0..model.processes())
             .map(|p| (0..model.sizes[p]).map(|digit| points_of(p, digit)).collect())
             .collect();
-        let mut search =
-            Self { survey, starts, points, path: Vec::new(), refinements_left: REFINEMENTS };
+        let mut search = Self { survey, starts, points, path: Vec::new(), refinements_left };
         coloring = search.refine(coloring);
         while let Some(&point) = first_cell(&coloring).first() {
             // Past the budget, the remaining points are simply told apart.

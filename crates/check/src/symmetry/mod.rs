@@ -24,6 +24,9 @@ const MAX_ORDER: usize = 2048;
 /// Beside twins, each image is sorted too.
 const MAX_ORDER_WITH_TWINS: usize = 8;
 
+/// That the search for renamings evaluates.
+const MAX_ENTRIES: u128 = 1 << 21;
+
 /// The table of all images of all digits.
 const MAX_IMAGES: usize = 1 << 23;
 
@@ -110,12 +113,18 @@ impl Group {
     }
 }
 
-/// `effort` bounds the table entries that may be evaluated in the search for renamings.
+/// The table entries that a search for renamings evaluates, if that is worth it for a check of so
+/// many transitions.
+pub(crate) fn entries(model: &Model, work: u128) -> Option<usize> {
+    Survey::entries(model).filter(|&entries| entries as u128 <= MAX_ENTRIES.min(work / 8))
+}
+
+/// `work` is about the transitions of a check without symmetry, and bounds the search for renamings.
 pub(crate) fn group(
     model: &Model,
     tables: &mut Tables,
     shapes: &Shapes,
-    effort: usize,
+    work: u128,
     sorting: Use,
 ) -> Result<Group, Error> {
     let identity = Symmetry::identity(model);
@@ -130,7 +139,9 @@ pub(crate) fn group(
         found.map(|processes| Symmetry { processes, ..identity.clone() }).collect()
     };
     let mut generators = automorphisms(model.landmarks);
-    if let Some(survey) = Survey::new(model, tables, shapes, effort)? {
+    if let Some(entries) = entries(model, work)
+        && let Some(survey) = Survey::new(model, tables, shapes)
+    {
         let mut mirrors = Vec::new();
         if model.landmarks.orientation {
             mirrors = automorphisms(Landmarks { orientation: false, ..model.landmarks });
@@ -139,7 +150,8 @@ pub(crate) fn group(
             });
         }
         // Any two mirrors differ by a rotation, so one is enough.
-        generators.extend(guess::renamings(&survey, &identity, mirrors.first()));
+        let passes = work.max(MAX_ENTRIES) / entries.max(1) as u128;
+        generators.extend(guess::renamings(&survey, &identity, mirrors.first(), passes));
     }
     let digits: usize = model.sizes.iter().map(|&size| size as usize).sum();
     let generators: Vec<_> =

@@ -1,7 +1,7 @@
 //! Every entry of every rule and term, against which a candidate symmetry is verified.
 
 use hashbrown::{HashMap, HashSet};
-use restab_core::{Predicate, Term};
+use restab_core::{Predicate, Reach, Term};
 
 use super::Symmetry;
 use crate::{
@@ -30,30 +30,18 @@ pub(super) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    /// `None` if there are more than `effort` entries, or a term has no local structure.
-    pub fn new(
-        model: &'a Model<'a>,
-        tables: &mut Tables,
-        shapes: &Shapes,
-        effort: usize,
-    ) -> Result<Option<Self>, Error> {
-        let windows = |reach| {
-            Vec::from_iter((0..model.processes()).map(|p| Window::new(model, Some(reach), p)))
-        };
+    /// `None` if a term has no local structure.
+    pub fn entries(model: &Model) -> Option<usize> {
         let reaches = model.specification.terms.iter().map(|term| term.reach());
-        let Some(terms) = reaches.map(|reach| reach.map(windows)).collect::<Option<Vec<_>>>()
-        else {
-            return Ok(None);
-        };
-        let rules = windows(model.reach);
-        if terms.iter().flatten().chain(&rules).map(|w| w.entries as usize).sum::<usize>() > effort
-        {
-            return Ok(None);
-        }
+        let size = |reach| windows(model, reach).iter().map(|w| w.entries as usize).sum::<usize>();
+        reaches.chain([Some(model.reach)]).map(|reach| reach.map(size)).sum()
+    }
 
+    /// `None` in the same case, or at a limit.
+    pub fn new(model: &'a Model<'a>, tables: &mut Tables, shapes: &Shapes) -> Option<Self> {
         let mut numbers: HashMap<Menu, u32> = HashMap::new();
         let mut menus = Vec::new();
-        let rules = tabulate(model, rules, |p, digits| {
+        let rules = tabulate(model, model.reach, |p, digits| {
             let menu = tables.menu(p, digits)?;
             Ok(*numbers.entry(menu).or_insert_with(|| {
                 let spell =
@@ -69,11 +57,10 @@ impl<'a> Survey<'a> {
                 menus.len() as u32 - 1
             }))
         });
-        let shares = (terms.into_iter().enumerate()).map(|(term, windows)| {
-            tabulate(model, windows, |p, digits| tables.share(term, p, digits))
+        let shares = model.specification.terms.iter().enumerate().map(|(index, term)| {
+            tabulate(model, term.reach()?, |p, digits| tables.share(index, p, digits))
         });
-        let shares = shares.collect::<Option<_>>();
-        Ok(rules.zip(shares).map(|(rules, shares)| Self { model, rules, menus, shares }))
+        Some(Self { model, rules: rules?, menus, shares: shares.collect::<Option<_>>()? })
     }
 
     /// Whether the candidate maps moves to moves, with their probabilities, and keeps every predicate.
@@ -156,7 +143,7 @@ impl<'a> Survey<'a> {
 /// `None` if an entry met a limit, which is not to be mistaken for a fault.
 fn tabulate<T>(
     model: &Model,
-    windows: Vec<Window>,
+    reach: Reach,
     mut entry: impl FnMut(usize, &[Digit]) -> Result<T, Error>,
 ) -> Option<Vec<Local<T>>> {
     let mut digits = vec![0; model.processes()];
@@ -171,7 +158,11 @@ fn tabulate<T>(
         });
         Some(Local { entries: entries.collect::<Option<_>>()?, window })
     };
-    windows.into_iter().enumerate().map(table).collect()
+    windows(model, reach).into_iter().enumerate().map(table).collect()
+}
+
+fn windows(model: &Model, reach: Reach) -> Vec<Window> {
+    (0..model.processes()).map(|p| Window::new(model, Some(reach), p)).collect()
 }
 
 struct Image<'a> {

@@ -62,14 +62,14 @@ impl Bounds {
 }
 
 impl Machine {
-    /// Of a variable that holds ids, they are those of twice its value.
+    /// Of a variable that holds ids, they are those of its numerator.
     pub(crate) fn property_bounds(&self, property: Property) -> Bounds {
         let last = self.network.nodes() as i64 - 1;
         let (low, high) = match property {
             Property::Variable(variable) => match &self.layout.fields[variable].values {
                 Values::Bool => (0, 1),
                 Values::Range { low, high, .. } => (*low, *high),
-                Values::Ids(twice) => (twice[0], twice[twice.len() - 1]),
+                Values::Ids(ids) => (ids.scaled[0], ids.scaled[ids.scaled.len() - 1]),
                 Values::Symbols(_) => (0, self.program.symbols.len() as i64 - 1),
                 Values::Port { .. } => (-1, last),
             },
@@ -136,6 +136,7 @@ impl Machine {
             Kind::Range(ends) => {
                 Some(self.bounds(&ends[0], locals)?.hull(self.bounds(&ends[1], locals)?))
             }
+            Kind::ByPort(parts) => self.bounds(&parts[1], locals),
             Kind::List(members) => members
                 .iter()
                 .map(|member| self.bounds(member, locals))

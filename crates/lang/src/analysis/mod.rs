@@ -1,13 +1,15 @@
-//! What can be known about a specialized program without running it.
+//! What can be known about a program without running it.
 
 mod bounds;
-mod reach;
+mod dependencies;
 mod restriction;
+mod revision;
 mod safety;
 mod separate;
+mod spot;
 mod terms;
 
 pub(crate) use bounds::Bounds;
-pub(crate) use reach::{landmarks, rule_reach};
+pub(crate) use dependencies::{Analysis, Dependencies};
 pub(crate) use restriction::{Restriction, restrictions};
 pub(crate) use terms::specification;

@@ -24,12 +24,29 @@ impl Expr {
                 Arithmetic::Divide | Arithmetic::FloorDivide | Arithmetic::Remainder,
                 parts,
             ) => parts[1].constant().is_none_or(|divisor| *divisor == Value::Int(0)),
-            _ => false,
+            Kind::Value(_)
+            | Kind::Constant(_)
+            | Kind::Metric(_)
+            | Kind::Local(_)
+            | Kind::Let(..)
+            | Kind::Read(..)
+            | Kind::If(_)
+            | Kind::And(_)
+            | Kind::Or(_)
+            | Kind::Not(_)
+            | Kind::Abs(_)
+            | Kind::Arithmetic(..)
+            | Kind::Compare(..)
+            | Kind::In(_)
+            | Kind::Neighbors(_)
+            | Kind::Processes
+            | Kind::List(_)
+            | Kind::ByPort(_) => false,
         })
     }
 
     /// What must hold for this to, itself included.
-    fn conjuncts(&self) -> Vec<&Self> {
+    pub(super) fn conjuncts(&self) -> Vec<&Self> {
         match &self.kind {
             Kind::And(parts) => parts.iter().flat_map(Self::conjuncts).chain([self]).collect(),
             _ => vec![self],

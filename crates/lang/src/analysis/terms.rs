@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use restab_core::{Claim, Invariant, Predicate, Reach, RuleSet, Specification, Term};
 
-use super::{reach::reach, separate::separated};
+use super::{Analysis, separate::separated};
 use crate::{
     diagnostic::Result,
     instance::Machine,
@@ -13,9 +13,12 @@ use crate::{
 };
 
 /// The specification, with the expression that gives a process's share of each term.
-pub(crate) fn specification(machine: &Machine) -> Result<(Specification, Vec<Expr>)> {
+pub(crate) fn specification(
+    machine: &Machine,
+    analysis: &Analysis,
+) -> Result<(Specification, Vec<Expr>)> {
     let program = &machine.program;
-    let mut splitter = Splitter { machine, terms: Vec::new(), shares: Vec::new() };
+    let mut splitter = Splitter { machine, analysis, terms: Vec::new(), shares: Vec::new() };
     let initial =
         Predicate::All(program.initial.iter().map(|expr| splitter.predicate(expr)).collect());
     let target = splitter.predicate(&program.target);
@@ -28,7 +31,7 @@ pub(crate) fn specification(machine: &Machine) -> Result<(Specification, Vec<Exp
     });
     let critical = program.critical.as_ref().map(|expr| {
         let everyone = Reach::Within(machine.network.nodes() as u32);
-        let reach = reach(program, machine.reach, expr).unwrap_or(everyone);
+        let reach = analysis.expression(expr).reach().unwrap_or(everyone);
         splitter.term(Term::Count(reach), expr.clone())
     });
     let component = |expr: &Expr| {
@@ -73,6 +76,7 @@ pub(crate) fn specification(machine: &Machine) -> Result<(Specification, Vec<Exp
 
 struct Splitter<'a> {
     machine: &'a Machine,
+    analysis: &'a Analysis<'a>,
     terms: Vec<Term>,
     shares: Vec<Expr>,
 }
@@ -167,7 +171,7 @@ impl Splitter<'_> {
             (Some(_), _) => return None,
         };
         rebase(&mut share, binder.slot);
-        let reach = reach(&self.machine.program, self.machine.reach, &share)?;
+        let reach = self.analysis.expression(&share).reach()?;
         let bounds = self.machine.bounds(&share, &mut Vec::new())?;
         let term = match quantifier {
             Quantifier::Sum => Term::Sum(reach, bounds.low, bounds.high),

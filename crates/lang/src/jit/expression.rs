@@ -68,7 +68,10 @@ impl<'a> Emitter<'a> {
                 let bottom = Some(self.word(number.denominator().try_into().ok()?));
                 return Some(Number { top, bottom, maybe_self: false });
             }
-            Kind::Value(value) => return Some(self.word(value.word()).into()),
+            Kind::Value(value) => {
+                let maybe_self = matches!(value, value::Value::Process(Some(_)));
+                return Some(Number { maybe_self, ..self.word(value.word()).into() });
+            }
             Kind::Local(slot) => return Some(self.locals[*slot]),
             Kind::Let(slot, parts) => {
                 let value = self.value(&parts[0])?;

@@ -12,6 +12,7 @@ use super::{
     number::{Number, Word},
 };
 use crate::{
+    ids::Ids,
     instance::Machine,
     ir::{Link, Property, SELF},
     layout::{Field, Values},
@@ -24,10 +25,9 @@ extern "C" fn link(machine: &Machine, link: usize, p: usize, q: usize) -> i64 {
     machine.link(LINKS[link], p, q).unwrap_or(FAULT)
 }
 
-/// The place of twice an id among the values of a variable.
-extern "C" fn place_of_id(field: &Field, twice: i64) -> i64 {
-    let Values::Ids(ids) = &field.values else { return FAULT };
-    ids.binary_search(&twice).map_or(FAULT, |place| place as i64)
+/// The place of a numerator among the values of a variable.
+extern "C" fn place_of_id(ids: &Ids, scaled: i64) -> i64 {
+    ids.scaled.binary_search(&scaled).map_or(FAULT, |place| place as i64)
 }
 
 impl Emitter<'_> {
@@ -191,7 +191,8 @@ impl Emitter<'_> {
         let value = self.decode(field, process.top.value, bits)?;
         let top =
             Word { value, bounds: self.machine.property_bounds(Property::Variable(variable)) };
-        let bottom = matches!(field.values, Values::Ids(_)).then(|| self.word(2));
+        let bottom =
+            if let Values::Ids(ids) = &field.values { Some(self.word(ids.scale)) } else { None };
         Some(Number { top, bottom, maybe_self: false })
     }
 
@@ -199,11 +200,11 @@ impl Emitter<'_> {
         Some(match &field.values {
             Values::Bool => bits,
             Values::Range { low, .. } => self.plus(bits, *low),
-            Values::Ids(ids) if is_dense(ids) => self.plus(bits, ids[0]),
-            Values::Ids(ids) => {
-                let last = self.constant(ids.len() as i64 - 1);
+            Values::Ids(Ids { scaled, .. }) if is_dense(scaled) => self.plus(bits, scaled[0]),
+            Values::Ids(Ids { scaled, .. }) => {
+                let last = self.constant(scaled.len() as i64 - 1);
                 let index = self.builder.ins().umin(bits, last);
-                self.element(ids, index, I64, 0)
+                self.element(scaled, index, I64, 0)
             }
             Values::Symbols(symbols) if is_run(symbols) => self.plus(bits, symbols[0].into()),
             Values::Symbols(symbols) => {
@@ -232,9 +233,9 @@ impl Emitter<'_> {
     pub(super) fn write_variable(&mut self, variable: usize, mut value: Number) -> Option<()> {
         let field = &self.machine.layout.fields[variable];
         self.require(variable, self.locals[SELF].top.value);
-        if let Values::Ids(_) = field.values {
-            let two = self.word(2).into();
-            value = self.arithmetic(Arithmetic::Multiply, value, two)?;
+        if let Values::Ids(ids) = &field.values {
+            let scale = self.word(ids.scale).into();
+            value = self.arithmetic(Arithmetic::Multiply, value, scale)?;
         }
         let value = self.whole(value)?;
         let (port, state) = self
@@ -269,8 +270,10 @@ impl Emitter<'_> {
         };
         Some(match &field.values {
             Values::Bool => value,
-            Values::Ids(ids) if is_dense(ids) => offset_within(self, ids[0], ids[ids.len() - 1]),
-            Values::Ids(_) => self.ask(place_of_id as *const (), field, &[value]),
+            Values::Ids(Ids { scaled, .. }) if is_dense(scaled) => {
+                offset_within(self, scaled[0], scaled[scaled.len() - 1])
+            }
+            Values::Ids(ids) => self.ask(place_of_id as *const (), ids, &[value]),
             Values::Range { low, high, own } => {
                 for (offset, outside) in [(0, IntCC::SignedLessThan), (8, IntCC::SignedGreaterThan)]
                 {

@@ -147,7 +147,8 @@ impl<'a> Emitter<'a> {
 
     /// Goes through a set in the interpreter's order.
     pub(super) fn members(&mut self, set: &Expr, visit: Visit<'_, 'a>) -> Option<()> {
-        let (yes, network) = (self.constant(1), &self.machine.network);
+        let network = &self.machine.network;
+        let yes = self.constant(1);
         match &set.kind {
             Kind::Let(slot, parts) => {
                 let value = self.value(&parts[0])?;
@@ -161,35 +162,26 @@ impl<'a> Emitter<'a> {
                 })
             }
             Kind::List(exprs) => {
-                let members: Vec<_> =
-                    exprs.iter().map(|expr| self.value(expr)).collect::<Option<_>>()?;
-                members.iter().enumerate().try_for_each(|(at, &member)| {
-                    self.has_room()?;
-                    let fresh = members[..at].iter().try_fold(yes, |fresh, &earlier| {
-                        let differs = self.comparison(Comparison::Unequal, member, earlier)?;
-                        Some(self.builder.ins().band(fresh, differs))
-                    })?;
-                    visit(self, member, fresh)
-                })
+                let members = self.values(exprs)?;
+                self.distinct(&members, visit)
             }
             Kind::Neighbors(process) => {
                 let p = self.value(process)?.top.value;
-                let (start, degree) = self.row(p);
-                let mut neighbor = |this: &mut Self, at, skip| {
-                    let q = this.link(at, skip);
-                    visit(this, this.process(q, false), yes)
+                self.neighbors(p, visit)
+            }
+            // Only a pick goes through these, and it does not mind meeting a member again.
+            Kind::ByPort(parts) => {
+                let Kind::List(exprs) = &parts[1].kind else { return None };
+                let center = self.value(&parts[0])?;
+                let members = self.values(exprs)?;
+                let mut if_listed = |this: &mut Self, q: Number, _| {
+                    let is_absent = this.differs(q, &members)?;
+                    let is_listed = this.compare_to(IntCC::Equal, is_absent, 0);
+                    visit(this, q, is_listed)
                 };
-                match self.machine.network.common_degree() {
-                    Some(degree @ 0..=UNROLLED) => {
-                        (0..degree).try_for_each(|port| neighbor(self, start, port))
-                    }
-                    _ => {
-                        let end = self.builder.ins().iadd(start, degree);
-                        self.bounded_loop(start, end, network.max_degree() as f64, |this, at| {
-                            neighbor(this, at, 0)
-                        })
-                    }
-                }
+                if_listed(self, center, yes)?;
+                self.neighbors(center.top.value, &mut if_listed)?;
+                self.distinct(&members, visit)
             }
             Kind::Processes => {
                 let (start, end) = (self.constant(0), self.constant(network.nodes() as i64));
@@ -207,6 +199,48 @@ impl<'a> Emitter<'a> {
                 })
             }
             _ => None,
+        }
+    }
+
+    fn values(&mut self, exprs: &[Expr]) -> Option<Vec<Number>> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    /// Whether a value differs from all of some others.
+    fn differs(&mut self, value: Number, others: &[Number]) -> Option<Value> {
+        self.has_room()?;
+        let yes = self.constant(1);
+        others.iter().try_fold(yes, |so_far, &other| {
+            let differs = self.comparison(Comparison::Unequal, value, other)?;
+            Some(self.builder.ins().band(so_far, differs))
+        })
+    }
+
+    fn distinct(&mut self, members: &[Number], visit: Visit<'_, 'a>) -> Option<()> {
+        members.iter().enumerate().try_for_each(|(at, &member)| {
+            let is_new = self.differs(member, &members[..at])?;
+            visit(self, member, is_new)
+        })
+    }
+
+    fn neighbors(&mut self, p: Value, visit: Visit<'_, 'a>) -> Option<()> {
+        let network = &self.machine.network;
+        let yes = self.constant(1);
+        let (start, degree) = self.row(p);
+        let mut neighbor = |this: &mut Self, at, skip| {
+            let q = this.link(at, skip);
+            visit(this, this.process(q, false), yes)
+        };
+        match network.common_degree() {
+            Some(degree @ 0..=UNROLLED) => {
+                (0..degree).try_for_each(|port| neighbor(self, start, port))
+            }
+            _ => {
+                let end = self.builder.ins().iadd(start, degree);
+                self.bounded_loop(start, end, network.max_degree() as f64, |this, at| {
+                    neighbor(this, at, 0)
+                })
+            }
         }
     }
 

@@ -149,7 +149,7 @@ fn declaration(
             return Ok(("bool".to_owned(), field.pin(p).map_or(Formula::bool(true), pinned)));
         }
         Values::Range { .. } => [bits.start, bits.end - 1].map(|bits| decode(bits).word()).into(),
-        Values::Ids(twice) => bits.map(|bits| twice[bits as usize]).collect(),
+        Values::Ids(ids) => bits.map(|bits| ids.scaled[bits as usize]).collect(),
         _ => bits.map(|bits| decode(bits).word()).collect(),
     };
     words.sort_unstable();

@@ -94,14 +94,14 @@ impl<'a> Symbolic<'a> {
         self.cells(p).partition_point(|other| *other < cell)
     }
 
-    /// An id is kept doubled, so that the fake ones are whole too.
+    /// An id is kept as its numerator, so that the fake ones are whole too.
     fn cell(&self, cell: (usize, usize), p: usize) -> Formula {
         let kept = match &self.moving {
             Some((mover, state)) if *mover == p => state[self.place(cell, p)].clone(),
             _ => Formula::text(self.name(cell, p)),
         };
-        match self.machine.layout.fields[cell.0].values {
-            Values::Ids(_) => kept.apply(Arithmetic::Divide, Formula::int(2)),
+        match &self.machine.layout.fields[cell.0].values {
+            Values::Ids(ids) => kept.apply(Arithmetic::Divide, Formula::int(ids.scale)),
             _ => kept,
         }
     }
@@ -215,8 +215,8 @@ impl<'a> Symbolic<'a> {
         let assigned = |this: &Self, variable: usize, value: Formula, expr: &Expr| {
             let field = &this.machine.layout.fields[variable];
             let mut after = before.clone();
-            after.state[this.place((variable, port), p)] = match field.values {
-                Values::Ids(_) => Formula::text(format!("floor(2 * {value})")),
+            after.state[this.place((variable, port), p)] = match &field.values {
+                Values::Ids(ids) => Formula::text(format!("floor({} * {value} + 0.5)", ids.scale)),
                 _ if field.sort() == Sort::Number && this.bounds_of(expr).is_none() => {
                     Formula::text(format!("floor({value})"))
                 }
@@ -517,6 +517,22 @@ impl<'a> Symbolic<'a> {
                     )
                 };
                 values.iter().enumerate().map(fresh).collect()
+            }
+            // Only a pick goes through these, and it does not mind meeting a member again.
+            Kind::ByPort(parts) => {
+                let listed = self.members(&parts[1], distinct)?;
+                let mut members = Vec::new();
+                for (p, here) in self.cases(&parts[0])? {
+                    for &q in [p as u32].iter().chain(network.neighbors(p)) {
+                        let q = Formula::int(q.into());
+                        let is_q = |(member, _): &Member| {
+                            member.clone().compare(Comparison::Equal, q.clone())
+                        };
+                        let is_listed = Formula::any(listed.iter().map(is_q));
+                        members.push((q, Formula::all([here.clone(), is_listed])));
+                    }
+                }
+                members.into_iter().chain(listed).collect()
             }
             Kind::Let(slot, parts) => {
                 let (value, bounds) = (self.value(&parts[0])?, self.bounds_of(&parts[0]));

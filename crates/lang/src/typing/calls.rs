@@ -1,6 +1,10 @@
 //! Defs and constants, which are checked where they are used.
 
-use super::{Checker, Context, Scope, distinct, names::Use, types::Type};
+use super::{
+    Checker, Context, Scope, distinct,
+    names::Use,
+    types::{Place, Type},
+};
 use crate::{
     diagnostic::{Diagnostic, Result},
     ir::{self, Expr, Kind},
@@ -52,9 +56,19 @@ impl<'a> Checker<'a> {
                 None => Ok((value, ty)),
             }
         })?;
+        let ty = match ty {
+            Type::Process { .. } if value.constant().is_some() => Type::NONE,
+            Type::Process { .. } => Type::Process { place: Place::Fixed, optional: true },
+            other => other,
+        };
         self.checked_constants.insert(position, (self.constants.len(), ty.clone()));
         let parameter = parameter && !given.is_some_and(|given| given.1);
-        self.constants.push(ir::Constant { name: self.public(declared), value, parameter });
+        self.constants.push(ir::Constant {
+            name: self.public(declared),
+            value,
+            sort: ty.sort(),
+            parameter,
+        });
         Ok((self.constants.len() - 1, ty))
     }
 

@@ -123,7 +123,7 @@ impl<'a> Checker<'a> {
     pub(super) fn bind_parameters(
         &mut self,
         module: usize,
-        values: &'a [(Name, ast::Expr)],
+        values: impl IntoIterator<Item = &'a (Name, ast::Expr)>,
         fixed: bool,
     ) {
         let open = |(name, (span, meaning)): (&String, &(Span, Meaning))| {

@@ -4,7 +4,7 @@ use super::{
 };
 use crate::{
     diagnostic::{Diagnostic, Result, Span},
-    ir::{Binder, Expr, Kind, Link, Property, Quantifier, Sort},
+    ir::{Binder, Expr, Kind, Link, Property, Quantifier, Slot, Sort},
     limits,
     syntax::ast,
     value::{Arithmetic, Value},
@@ -223,6 +223,9 @@ impl<'a> Checker<'a> {
             Quantifier::ArgMax(_) => (Quantifier::ArgMax(member.sort()), picked),
             _ => (quantifier, Type::Number),
         };
+        if quantifier.picks() && member.sort() == Sort::Process {
+            order_by_port(&mut binder.set, scope.here.map(|(slot, _)| slot));
+        }
         let body = body.unwrap_or(expr(Kind::Value(Value::Int(0))));
         Ok((Kind::Fold(quantifier, binder.into(), body.into()), result))
     }
@@ -280,5 +283,29 @@ impl<'a> Checker<'a> {
             }
             _ => Ok(()),
         }
+    }
+}
+
+/// Makes the ties among listed processes go to the lowest port. The ports are those of the process
+/// whose `left`, `right` or pointers they are, or else of the one in slot `here`.
+fn order_by_port(set: &mut Expr, here: Option<Slot>) {
+    match &mut set.kind {
+        Kind::Let(_, parts) => order_by_port(&mut parts[1], here),
+        Kind::If(parts) => parts[1..].iter_mut().for_each(|arm| order_by_port(arm, here)),
+        Kind::List(members) if members.len() > 1 => {
+            let mut owners = members.iter().filter_map(|member| match &member.kind {
+                Kind::Read(_, owner) => match &owner.kind {
+                    Kind::Present(process, Some(_)) => Some(&**process),
+                    _ => Some(&**owner),
+                },
+                _ => None,
+            });
+            let common = owners.next().filter(|&first| owners.all(|other| other == first));
+            let here = here.map(|slot| Expr { kind: Kind::Local(slot), span: set.span });
+            if let Some(center) = common.cloned().or(here) {
+                set.kind = Kind::ByPort([center, set.clone()].into());
+            }
+        }
+        _ => {}
     }
 }

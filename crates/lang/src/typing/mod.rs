@@ -118,9 +118,11 @@ pub(crate) fn check(
     let mut checker =
         Checker { modules, names: vec![HashMap::new(); modules.len()], ..Checker::default() };
     checker.declare_module(0);
-    checker.bind_parameters(0, &given.parameters, false);
+    let (fake_ids, declared): (Vec<_>, Vec<_>) =
+        given.parameters.iter().partition(|(name, _)| checker.is_fake_ids(name));
+    checker.bind_parameters(0, declared, false);
     checker.refuse_clashes();
-    let program = if checker.errors.is_empty() { checker.program(given) } else { None };
+    let program = if checker.errors.is_empty() { checker.program(given, &fake_ids) } else { None };
     program.filter(|_| checker.errors.is_empty()).ok_or(checker.errors)
 }
 
@@ -131,7 +133,11 @@ impl<'a> Checker<'a> {
         result.map_err(|error| self.errors.push(*error)).ok()
     }
 
-    fn program(&mut self, given: &'a Given) -> Option<ir::Program> {
+    fn program(
+        &mut self,
+        given: &'a Given,
+        fake_ids: &[&'a (Name, ast::Expr)],
+    ) -> Option<ir::Program> {
         let mut parts = self.parts(0);
         let mut predicate = |expr: &'a Option<ast::Expr>| {
             let result = self.expect(expr.as_ref()?, &Type::Bool, &Scope::global(Context::Global));
@@ -140,7 +146,7 @@ impl<'a> Checker<'a> {
         parts.initial.extend(predicate(&given.from));
         if let Some(goal) = predicate(&given.to) {
             // These speak of the algorithm's own target, and need not fit this one.
-            (parts.potential, parts.claims) = Default::default();
+            (parts.potential, parts.claims, parts.critical) = Default::default();
             parts.aim = Some(Aim::new(goal, Target::Goal, false));
         }
         let mut variables = Vec::new();
@@ -157,6 +163,8 @@ impl<'a> Checker<'a> {
                 self.keep(result);
             }
         }
+        let fake_ids = self.fake_ids(fake_ids);
+        let fake_ids = self.keep(fake_ids)?;
         if parts.aim.is_none() && self.errors.is_empty() {
             let error = Diagnostic::new("the algorithm has no target");
             self.errors.push(*error.help("declare one with `legitimate e` or `goal e`"));
@@ -180,6 +188,7 @@ impl<'a> Checker<'a> {
             claims: parts.claims,
             critical: parts.critical,
             potential: parts.potential,
+            fake_ids,
         })
     }
 }

@@ -9,9 +9,9 @@ use super::{
 };
 use crate::{
     diagnostic::{Diagnostic, Result, Span},
-    ir::{Binder, Expr, Kind, Link, Metric, Property, Quantifier},
+    ir::{Binder, Expr, Kind, Link, Metric, Property, Quantifier, SELF, Slot},
     syntax::ast::{self, Name},
-    value::{Arithmetic, Value},
+    value::{Arithmetic, Comparison, Value},
 };
 
 #[derive(Clone, Copy)]
@@ -209,7 +209,10 @@ impl<'a> Checker<'a> {
         span: Span,
         scope: &Scope<'a>,
     ) -> Result<()> {
-        let own = matches!((near, far.place()), (Place::Here, Place::Neighbor) | (_, Place::Here));
+        let own = matches!(
+            (near, far.place()),
+            (Place::Here, Place::Neighbor | Place::Fixed) | (_, Place::Here)
+        );
         match far {
             Type::Process { .. } | Type::Unknown if own || scope.context != Context::Rule => Ok(()),
             Type::Process { .. } => {
@@ -303,6 +306,9 @@ impl<'a> Checker<'a> {
         let (mut process, place) = self.process(used, scope)?;
         let ty = match property {
             Property::Variable(variable) => {
+                if place == Place::Fixed && scope.context == Context::Rule {
+                    process = near(process, used.span(), scope.free_slot);
+                }
                 if let ast::Variable { condition: Some(_), default: None, .. } =
                     self.variables[variable]
                 {
@@ -389,4 +395,14 @@ impl<'a> Checker<'a> {
             }
         }
     }
+}
+
+/// The process, with a fault unless it is the acting one or its neighbor. `slot` is free.
+fn near(process: Expr, span: Span, slot: Slot) -> Expr {
+    let expr = |kind| Expr { kind, span };
+    let ends = || Box::new([SELF, slot].map(|slot| expr(Kind::Local(slot))));
+    let linked =
+        Kind::Let(slot + 1, [Kind::Link(Link::Port, ends()), Kind::Local(slot)].map(expr).into());
+    let arms = [Kind::Compare(Comparison::Equal, ends()), Kind::Local(SELF), linked];
+    expr(Kind::Let(slot, [process, expr(Kind::If(arms.map(expr).into()))].into()))
 }

@@ -22,6 +22,8 @@ pub(super) enum Type {
 pub(super) enum Place {
     Here,
     Neighbor,
+    /// What a constant holds. Whether it is near depends on who asks.
+    Fixed,
     /// What a neighbor points at.
     Beyond,
 }

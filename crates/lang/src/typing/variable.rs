@@ -4,7 +4,8 @@ use super::{
 };
 use crate::{
     diagnostic::{Diagnostic, Result},
-    ir::{self, Binder, Expr, Kind, Property, Quantifier, SELF},
+    ids::FAKE_IDS,
+    ir::{self, Binder, Expr, Kind, Property, Quantifier, SELF, Sort},
     syntax::ast,
 };
 
@@ -51,6 +52,28 @@ impl<'a> Checker<'a> {
         };
         let start = starts_within(index, &variable);
         Ok((variable, start))
+    }
+
+    /// Whether this is the parameter that an `id` variable brings along.
+    pub(super) fn is_fake_ids(&self, name: &ast::Name) -> bool {
+        name.text == FAKE_IDS
+            && self.lookup(name).is_none()
+            && self.variables.iter().any(|variable| matches!(variable.domain, ast::Domain::Id))
+    }
+
+    /// Makes a constant of that parameter, if it is given.
+    pub(super) fn fake_ids(
+        &mut self,
+        given: &[&'a (ast::Name, ast::Expr)],
+    ) -> Result<Option<usize>> {
+        let value = match given {
+            [] => return Ok(None),
+            [(_, value)] => self.expect(value, &Type::Number, &Scope::global(Context::Fixed))?,
+            _ => return Err(Diagnostic::new(format!("the parameter `{FAKE_IDS}` is given twice"))),
+        };
+        let name = FAKE_IDS.to_owned();
+        self.constants.push(ir::Constant { name, value, sort: Sort::Number, parameter: true });
+        Ok(Some(self.constants.len() - 1))
     }
 
     pub(super) fn variable_type(&self, variable: usize, owner: Place) -> Type {
