@@ -10,8 +10,8 @@ use restab_core::{Value, text};
 
 use crate::Error;
 
-pub(crate) fn read(path: &Path, limit: u64) -> Result<String, Error> {
-    let refuse = |cause: String| Error::Input(format!("cannot read {}: {cause}", path.display()));
+pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
+    let refuse = |cause| unreadable(path, cause);
     let mut bytes = Vec::new();
     let length = path.metadata().map_or(0, |file| file.len());
     if length <= limit {
@@ -23,10 +23,18 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<String, Error> {
     if length.max(bytes.len() as u64) > limit {
         return Err(refuse(format!("it is longer than the limit of {limit} bytes")));
     }
-    let text = String::from_utf8(bytes).map_err(|error| {
+    Ok(bytes)
+}
+
+fn unreadable(path: &Path, cause: String) -> Error {
+    Error::Input(format!("cannot read {}: {cause}", path.display()))
+}
+
+pub(crate) fn read(path: &Path, limit: u64) -> Result<String, Error> {
+    let text = String::from_utf8(read_bytes(path, limit)?).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = valid.split(|&byte| byte == b'\n').count();
-        refuse(format!("line {line} is not UTF-8; save the file as UTF-8"))
+        unreadable(path, format!("line {line} is not UTF-8; save the file as UTF-8"))
     })?;
     Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
 }

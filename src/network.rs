@@ -9,7 +9,7 @@ use std::{
 use restab_core::Limit;
 use restab_graph::{
     Assignment, Census, Disconnected, Family, Format, GraphFile, Listing, MAX_FILE_BYTES, Network,
-    Notice, Printable,
+    Notice, Printable, Reading,
 };
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +30,7 @@ enum Content {
     /// Built from the name, when it is needed.
     Family,
     One(Arc<Built>),
-    Many(Arc<GraphFile>, Disconnected),
+    Many(Arc<GraphFile>, Reading),
     Census(Arc<Census>),
 }
 
@@ -38,28 +38,44 @@ struct Built {
     network: Network,
     notices: Vec<Notice>,
     largest_component: bool,
+    /// The format that was stated for its file.
+    format: Option<Format>,
     /// The name before an assignment, and the assignment.
     assigned: Option<(String, Assignment)>,
     digest: OnceLock<blake3::Hash>,
 }
 
+impl Built {
+    fn new(network: Network) -> Self {
+        Self {
+            network,
+            notices: Vec::new(),
+            largest_component: false,
+            format: None,
+            assigned: None,
+            digest: OnceLock::new(),
+        }
+    }
+}
+
 impl Graph {
     /// The family of this name, or else the file at this path. `FILE#3` is a file's third graph.
-    pub fn find(name: &str, disconnected: Disconnected) -> Result<Self, Error> {
+    pub fn find(name: &str, reading: impl Into<Reading>) -> Result<Self, Error> {
+        let reading = reading.into();
         if Census::is_named(name) && !Path::new(name).exists() {
             return Self::census(name);
         }
         if !Self::is_file(name) {
             name.parse::<Family>()?;
             return match name.trim().strip_prefix("graph6:") {
-                Some(code) if disconnected == Disconnected::KeepLargest => {
-                    Self::parse(name, code.to_owned(), Format::Graph6, disconnected)
+                Some(code) if reading.disconnected == Disconnected::KeepLargest => {
+                    Self::parse(name, code.to_owned(), Format::Graph6, reading.disconnected)
                 }
                 _ => Ok(name.into()),
             };
         }
         let (path, number) = path_and_number(name);
-        let graph = Self::open(path, disconnected)?;
+        let graph = Self::open(path, reading)?;
         match (number, graph.count()) {
             (None, _) => Ok(graph),
             (Some(number), count) if (1..=count).contains(&number) => graph.get(number - 1),
@@ -83,10 +99,11 @@ impl Graph {
     }
 
     /// The graphs in the file at this path.
-    pub fn open(path: &Path, disconnected: Disconnected) -> Result<Self, Error> {
-        let text = files::read(path, MAX_FILE_BYTES)?;
-        let format = Format::of(path, &text);
-        Self::parse(&path.display().to_string(), text, format, disconnected)
+    pub fn open(path: &Path, reading: impl Into<Reading>) -> Result<Self, Error> {
+        let reading = reading.into();
+        let name = path.display().to_string();
+        let file = GraphFile::read(files::read_bytes(path, MAX_FILE_BYTES)?, path, reading.format);
+        Self::of_file(&name, file, reading)
     }
 
     /// The graphs in the text of a file.
@@ -96,55 +113,47 @@ impl Graph {
         format: Format,
         disconnected: Disconnected,
     ) -> Result<Self, Error> {
-        let file =
-            GraphFile::parse(text, format).map_err(|error| within(name, Some(format), error));
-        Self::of_file(name, file?, disconnected)
+        Self::of_file(name, GraphFile::parse(text, format), disconnected.into())
     }
 
     /// Graphs that a program holds. They are read as those of a file are.
     pub fn list(
         name: &str,
         listings: &[Listing],
-        disconnected: Disconnected,
+        reading: impl Into<Reading>,
     ) -> Result<Self, Error> {
-        let file = GraphFile::of(listings).map_err(|error| within(name, None, error))?;
-        Self::of_file(name, file, disconnected)
+        let reading = reading.into();
+        Self::of_file(name, GraphFile::of(listings, reading.format), reading)
     }
 
-    fn of_file(name: &str, file: GraphFile, disconnected: Disconnected) -> Result<Self, Error> {
+    fn of_file(
+        name: &str,
+        file: Result<GraphFile, restab_graph::Error>,
+        reading: Reading,
+    ) -> Result<Self, Error> {
+        let file = file.map_err(|error| within(name, None, error))?;
         match file.count() {
-            1 => Self::read(name.to_owned(), &file, 0, disconnected),
-            _ => Ok(Self { name: name.into(), content: Content::Many(file.into(), disconnected) }),
+            1 => Self::read(name.to_owned(), &file, 0, reading),
+            _ => Ok(Self { name: name.into(), content: Content::Many(file.into(), reading) }),
         }
     }
 
     /// A network that results call by this name.
     pub fn new(name: impl Into<String>, network: Network) -> Self {
-        Self::built(name.into(), network, Vec::new(), false, None)
+        Self::built(name.into(), Built::new(network))
     }
 
-    fn read(
-        name: String,
-        file: &GraphFile,
-        index: usize,
-        disconnected: Disconnected,
-    ) -> Result<Self, Error> {
+    fn read(name: String, file: &GraphFile, index: usize, reading: Reading) -> Result<Self, Error> {
         let (network, notices) = file
-            .network(index, disconnected)
+            .network(index, reading.disconnected)
             .map_err(|error| within(&name, file.format(), error))?;
-        let partial = notices.iter().any(|each| matches!(each, Notice::LargestComponent { .. }));
-        Ok(Self::built(name, network, notices, partial, None))
+        let largest_component =
+            notices.iter().any(|it| matches!(it, Notice::LargestComponent { .. }));
+        let format = reading.format;
+        Ok(Self::built(name, Built { notices, largest_component, format, ..Built::new(network) }))
     }
 
-    fn built(
-        name: String,
-        network: Network,
-        notices: Vec<Notice>,
-        largest_component: bool,
-        assigned: Option<(String, Assignment)>,
-    ) -> Self {
-        let built =
-            Built { network, notices, largest_component, assigned, digest: OnceLock::new() };
+    fn built(name: String, built: Built) -> Self {
         Self { name, content: Content::One(built.into()) }
     }
 
@@ -184,8 +193,8 @@ impl Graph {
     pub fn get(&self, index: usize) -> Result<Self, Error> {
         assert!(index < self.count(), "there is no such network");
         match &self.content {
-            Content::Many(file, disconnected) => {
-                Self::read(format!("{}#{}", self.name, index + 1), file, index, *disconnected)
+            Content::Many(file, reading) => {
+                Self::read(format!("{}#{}", self.name, index + 1), file, index, *reading)
             }
             Content::Census(census) => Ok(census.name(index).into()),
             _ => Ok(self.clone()),
@@ -216,11 +225,16 @@ impl Graph {
             )));
         }
         let (plain, earlier) = self.origin();
-        let (network, all) =
-            (self.network()?.assigned(assignment)?, assignment.clone().or(&earlier));
-        let (name, notices, largest_component) =
-            (format!("{plain} ({all})"), self.notices().to_vec(), self.is_largest_component());
-        Ok(Self::built(name, network, notices, largest_component, Some((plain.into(), all))))
+        let all = assignment.clone().or(&earlier);
+        let name = format!("{plain} ({all})");
+        let built = Built {
+            notices: self.notices().to_vec(),
+            largest_component: self.is_largest_component(),
+            format: self.format(),
+            assigned: Some((plain.into(), all)),
+            ..Built::new(self.network()?.assigned(assignment)?)
+        };
+        Ok(Self::built(name, built))
     }
 
     /// The name that [`Self::find`] takes, and what was assigned since.
@@ -241,6 +255,11 @@ impl Graph {
     /// What was left out or assumed in reading the one network.
     pub fn notices(&self) -> &[Notice] {
         if let Content::One(built) = &self.content { &built.notices } else { &[] }
+    }
+
+    /// The format that was stated for the file of the one network.
+    pub(crate) fn format(&self) -> Option<Format> {
+        if let Content::One(built) = &self.content { built.format } else { None }
     }
 
     /// Whether other components were left out.
@@ -310,7 +329,7 @@ fn within(name: &str, format: Option<Format>, error: restab_graph::Error) -> Err
         Malformed { line, cause } => format!("{name}:{line}: {cause}"),
         Disconnected { ref sizes } => {
             let header = match format == Some(Format::EdgeList) && matches!(sizes[..], [_, 2]) {
-                true => ". If the first row is a header, call its columns `source` and `target`",
+                true => ". If the first row is a header, give `--format headed-edges`",
                 false => "",
             };
             format!("{name}: {error}; --largest-component takes the largest{header}")
@@ -392,7 +411,8 @@ impl TryFrom<Stored> for Graph {
             Stored::Name(name) => name.into(),
             Stored::Network { name, largest_component, dot, assigned } => {
                 let saved = Self::parse("its network", dot, Format::Dot, Disconnected::Refuse)?;
-                Self::built(name, saved.network()?, Vec::new(), largest_component, assigned)
+                let built = Built { largest_component, assigned, ..Built::new(saved.network()?) };
+                Self::built(name, built)
             }
         })
     }

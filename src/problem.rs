@@ -118,6 +118,7 @@ impl Problem {
         let Scope { from, to, init } = &self.scope;
         let (name, assignment) = graph.origin();
         let mut valued = vec![("graph", name.to_owned())];
+        valued.extend(graph.format().map(|format| ("format", format.to_string())));
         valued.extend(assignment.options());
         valued.extend(self.daemon.map(|daemon| ("daemon", daemon.to_string())));
         valued.extend(

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 
 class Options(TypedDict, total=False):
+    format: str | None
     largest_component: bool
     timeout: Time | None
     threads: int | None
@@ -130,7 +131,7 @@ def check(
 
     Options:
         daemon, params: as in `daemon="central", params={"k": 3}`.
-        root, ids, ports, largest_component: how to take the network.
+        root, ids, ports, format, largest_component: how to take the network.
         from_, to, init: predicates for the starts and the goal, or the only start.
         cost: "steps", "moves" or "rounds".
         exact: give each figure as a `Fraction` too.
@@ -155,7 +156,7 @@ def simulate(
     """Sample runs, on networks of any size. The algorithm and the graph are as for `check`.
 
     Options:
-        daemon, params, root, ids, ports, largest_component: as for `check`.
+        daemon, params, root, ids, ports, format, largest_component: as for `check`.
         runs, seed: by default, 100 runs from a fresh seed.
         run: make only the run with this number, and record its steps.
         max_steps: cut a run off after so many.
@@ -218,7 +219,7 @@ def symmetry(graph: Graph, **options: Unpack[SymmetryOptions]) -> Symmetry:
 
     Options:
         budget: search this long, by default 10 seconds, and then give bounds.
-        root, ids, ports, largest_component, timeout, threads: as for `check`.
+        root, ids, ports, format, largest_component, timeout, threads: as for `check`.
     """
     result: Symmetry = _call("symmetry", (_inputs.graph(graph),), _inputs.options(dict(options)))
     return result

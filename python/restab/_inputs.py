@@ -13,9 +13,11 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 
 from restab._errors import InputError
 from restab._garbage import no_collections
-from restab._native import EDGE_ATTRIBUTES, NODE_ATTRIBUTES
+from restab._native import EDGE_ATTRIBUTES, NEAR_WEIGHTS, NODE_ATTRIBUTES
 
 T = TypeVar("T")
+
+_OF_EDGES = {*EDGE_ATTRIBUTES, *NEAR_WEIGHTS}
 
 
 @dataclass(frozen=True)
@@ -113,10 +115,11 @@ def _listing(given: NetworkX) -> _Listing:
     numbers = {node: number for number, node in enumerate(given.nodes)}
     nodes = [(str(p), _attributes(data, NODE_ATTRIBUTES)) for p, data in given.nodes(data=True)]
     edges = [
-        ((numbers[p], numbers[q]), _attributes(data, EDGE_ATTRIBUTES))
-        for p, q, data in given.edges(data=True)
+        ((numbers[p], numbers[q]), _edge_attributes(data)) for p, q, data in given.edges(data=True)
     ]
-    if not given.is_directed() and any(name != "weight" for _, own in edges for name, _ in own):
+    if not given.is_directed() and any(
+        name.endswith("port") for _, own in edges for name, _ in own
+    ):
         raise InputError(
             "networkx does not keep which end of an undirected edge is its source, "
             "so `sourceport` and `targetport` need a directed graph; or give `ports`"
@@ -127,6 +130,11 @@ def _listing(given: NetworkX) -> _Listing:
 
 def _attributes(data: Mapping[str, Any], names: list[str]) -> _Attributes:
     return [(name, str(data[name])) for name in names if data.get(name) is not None] if data else []
+
+
+def _edge_attributes(data: Mapping[Any, Any]) -> _Attributes:
+    """Take those that a file's reader would look at, in any case of their letters."""
+    return _attributes(data, [name for name in data if str(name).lower() in _OF_EDGES])
 
 
 def _expression(value: Any) -> str:

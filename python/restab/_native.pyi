@@ -5,6 +5,7 @@ from restab._inputs import AlgorithmInput, GraphInput
 
 __all__ = [
     "EDGE_ATTRIBUTES",
+    "NEAR_WEIGHTS",
     "NODE_ATTRIBUTES",
     "VERSION",
     "Outcome",
@@ -21,6 +22,7 @@ __all__ = [
 VERSION: str
 NODE_ATTRIBUTES: list[str]
 EDGE_ATTRIBUTES: list[str]
+NEAR_WEIGHTS: list[str]
 
 @final
 class Outcome:

@@ -1,8 +1,8 @@
 //! Arguments that several subcommands take, and how values are read.
 
-use clap::Args;
+use clap::{ArgAction, Args};
 use restab_core::Daemon;
-use restab_graph::Disconnected;
+use restab_graph::{Disconnected, Format};
 
 use super::{console::notice, landmarks::Landmarks, values::assignment};
 use crate::{Error, Graph, Problem, Scope, Source, Varied};
@@ -12,9 +12,9 @@ pub(super) struct Subject {
     /// A built-in name or a .stab file
     pub algorithm: String,
 
-    /// The network: a file (DOT, GraphML, GML, graph6 or a list of edges), or a family such as
-    /// ring:5, path:4, complete:4, star:5, grid:3x4, torus:3x4, hypercube:3, petersen, graph6:Cl or
-    /// tree:9,seed=1
+    /// The network: a file (DOT, GraphML, GML, graph6, a list of edges or a matrix), or a family
+    /// such as ring:5, path:4, complete:4, star:5, grid:3x4, torus:3x4, hypercube:3, petersen,
+    /// graph6:Cl or tree:9,seed=1
     #[arg(long, short)]
     graph: String,
 
@@ -53,19 +53,32 @@ impl Subject {
 /// How to read a graph, for every command that takes one.
 #[derive(Args)]
 pub(super) struct Reading {
+    /// The format of the network's file, if the file leaves a doubt
+    // A list of names, because `export` takes the language of its model here too.
+    #[arg(long, action = ArgAction::Set, value_parser = Format::ALL.map(Format::name))]
+    format: Vec<String>,
+
     /// Of a graph that is not connected, take the largest component
     #[arg(long)]
     largest_component: bool,
 }
 
-impl Reading {
-    pub fn disconnected(&self) -> Disconnected {
-        if self.largest_component { Disconnected::KeepLargest } else { Disconnected::Refuse }
+impl From<&Reading> for restab_graph::Reading {
+    fn from(Reading { format, largest_component }: &Reading) -> Self {
+        Self {
+            format: format.iter().rev().find_map(|name| name.parse().ok()),
+            disconnected: match largest_component {
+                true => Disconnected::KeepLargest,
+                false => Disconnected::Refuse,
+            },
+        }
     }
+}
 
+impl Reading {
     /// Prints the notices too.
     pub fn find(&self, name: &str) -> Result<Graph, Error> {
-        Graph::find(name, self.disconnected()).inspect(print_notices)
+        Graph::find(name, self).inspect(print_notices)
     }
 }
 

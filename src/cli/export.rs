@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::{Arg, ArgAction, Args, builder::PossibleValuesParser};
 use restab_core::Cost;
+use restab_graph::Format;
 use serde_json::json;
 
 use super::{
@@ -11,6 +12,7 @@ use super::{
 use crate::{Error, Problem};
 
 #[derive(Args)]
+#[command(mut_arg("format", with_languages))]
 pub(super) struct Export {
     #[command(flatten)]
     subject: Subject,
@@ -22,29 +24,25 @@ pub(super) struct Export {
     #[arg(long, default_value_t)]
     cost: Cost,
 
-    #[arg(long, value_enum, default_value = "prism")]
-    format: Format,
-
     /// Write the model to this file, and the property beside it with the extension .props
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    /// The language of PRISM, which Storm reads too
-    Prism,
+/// `--format` names the language of the model as well as the format of the network's file.
+fn with_languages(format: Arg) -> Arg {
+    let names = ["prism"].into_iter().chain(Format::ALL.map(Format::name));
+    format.action(ArgAction::Append).value_parser(PossibleValuesParser::new(names)).help(
+        "The language of the model, which is prism, or the format of the network's file. \
+         Give it twice for both",
+    )
 }
 
 impl Export {
     pub fn run(&self, console: &Console) -> Result<(), Error> {
         let problem = Problem { scope: self.lemma.scope(), ..self.subject.problem()? };
         let instance = problem.instance()?;
-        let prism = match self.format {
-            Format::Prism => {
-                instance.prism(problem.daemon.unwrap_or(instance.daemon()), self.cost)?
-            }
-        };
+        let prism = instance.prism(problem.daemon.unwrap_or(instance.daemon()), self.cost)?;
         match &self.out {
             Some(path) if path.extension().is_some_and(|extension| extension == "props") => Err(
                 Error::Input("--out names the model; a .props file is written beside it".into()),

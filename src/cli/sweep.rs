@@ -85,7 +85,7 @@ impl Sweep {
         };
         let sources: Vec<_> =
             grid.algorithms.iter().map(|name| Source::find(name)).collect::<Result<_, _>>()?;
-        let graphs = sweep::graphs(&grid.graphs, grid.reading.disconnected())?;
+        let graphs = sweep::graphs(&grid.graphs, &grid.reading)?;
         graphs.iter().flat_map(|graph| graph.remarks(task.init())).for_each(|text| notice(&text));
         let jobs =
             task.at(sweep::points(&sources, &graphs, &grid.daemons, &grid.parameters)?, &scope);

@@ -1,20 +1,21 @@
 //! Lists and ranges, such as `ring:3..15+2`, `torus:4x4,8x8` and `k=1,2,n-1`.
 
 use restab_core::Daemon;
-use restab_graph::{Census, Disconnected, Family};
+use restab_graph::{Census, Family, Reading};
 
 use crate::{Error, Graph, Problem, Source};
 
 pub const MAX_POINTS: usize = 100_000;
 
 /// The graphs of these files, and of these families with their lists and ranges.
-pub fn graphs(names: &[String], disconnected: Disconnected) -> Result<Vec<Graph>, Error> {
+pub fn graphs(names: &[String], reading: impl Into<Reading>) -> Result<Vec<Graph>, Error> {
+    let reading = reading.into();
     let mut graphs = Vec::new();
     for name in names {
         match members(name)? {
             Some(members) => graphs.extend(members.into_iter().map(Graph::from)),
             None => {
-                let found = Graph::find(name, disconnected)?;
+                let found = Graph::find(name, reading)?;
                 found
                     .each()
                     .take(MAX_POINTS + 1)

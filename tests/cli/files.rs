@@ -59,6 +59,27 @@ fn bad_files_are_refused_with_advice() {
 }
 
 #[test]
+fn a_stated_format_settles_a_doubt_in_every_command() {
+    let folder = folder();
+    folder.write("ring.txt", "5 6 8\n6 5 7\n7 6 8\n8 7 5\n");
+    for command in
+        ["check coloring", "simulate coloring", "export coloring", "sweep check coloring"]
+    {
+        folder.run(&format!("{command} -g ring.txt")).refused(2, "`--format adjacency`");
+        assert_eq!(folder.run(&format!("{command} -g ring.txt --format adjacency")).status, 0);
+    }
+    let ring = folder.run("symmetry ring.txt --format adjacency --json").json();
+    assert_eq!((&ring["nodes"], &ring["edges"]), (&json!(4), &json!(4)));
+    assert_eq!(
+        folder.run("export coloring -g ring.txt --format adjacency --format prism").status,
+        0
+    );
+    folder.run("check coloring -g ring.txt --format prism").refused(2, "possible values");
+    let survey = folder.run("check dijkstra -p k=2 -g ring.txt --format adjacency --root all");
+    assert!(survey.out.contains("--graph ring.txt --format adjacency"), "{}", survey.out);
+}
+
+#[test]
 fn nodes_keep_their_names() {
     let folder = folder();
     let source = "network any var to: neighbor?

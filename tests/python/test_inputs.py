@@ -63,6 +63,25 @@ def test_many_networkx_graphs():
     assert [row["nodes"] for row in rings.rows] == [3, 4, 5] and len(rings.fits) == 1
 
 
+def test_a_format_settles_a_file_with_two_meanings(tmp_path):
+    path = tmp_path / "star.txt"
+    path.write_text("0 1 2\n1 0\n2 0\n")
+    with pytest.raises(restab.InputError, match="--format adjacency"):
+        restab.check("coloring", path)
+    assert restab.check("coloring", path, format="adjacency").edges == 2
+    assert restab.sweep("check", "coloring", str(path), format="adjacency").rows[0]["edges"] == 2
+
+
+def test_networkx_weights_are_read_as_those_of_a_file():
+    source = "goal all(p in processes: p.total == 5) def total = sum(q in neighbors: weight(q))"
+    assert restab.check(source, nx.Graph([(0, 1, {"Weight": 5})])).converges
+    both = nx.DiGraph([(0, 1, {"weight": 2}), (1, 0, {"weight": 5})])
+    with pytest.raises(restab.InputError, match="the weights 2 and 5"):
+        restab.check(source, both)
+    with pytest.warns(restab.Notice):
+        assert restab.check(source, both, format="edges").converges
+
+
 def test_notices_are_warnings_at_the_callers_line():
     graph = nx.MultiGraph([(0, 1), (0, 1), (1, 2), (3, 4)])
     with pytest.warns(restab.Notice) as notices:

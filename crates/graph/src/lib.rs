@@ -18,6 +18,7 @@ pub use census::Census;
 pub use family::Family;
 pub use file::{
     Attributes, Disconnected, Format, GraphFile, Listing, MAX_FILE_BYTES, MAX_NESTING, Notice,
+    Reading,
 };
 pub use names::{Names, Printable};
 pub use network::{MAX_EDGES, MAX_NODES, Network};
@@ -34,6 +35,9 @@ pub enum Error {
     Assignment(String),
     #[error("{0}")]
     Listing(String),
+    /// A file in a format that is not read.
+    #[error("{0}")]
+    Foreign(String),
     #[error("a network needs at least one node")]
     Empty,
     #[error("an edge names node {node}, but the network has only {nodes} nodes")]

@@ -7,7 +7,7 @@ use restab::{
     Batch, Scope,
     check::{Options, Use},
     cli::values::{count, duration, size, start},
-    graph::{Disconnected, closest},
+    graph::{Disconnected, Reading, closest},
 };
 
 use crate::{InputError, caller::Caller};
@@ -80,9 +80,10 @@ impl<'py> Arguments<'py> {
         Ok(Caller { workers: self.take("client")?, ..self.caller()? })
     }
 
-    pub fn disconnected(&self) -> PyResult<Disconnected> {
+    pub fn reading(&self) -> PyResult<Reading> {
         let largest = self.flag("largest_component")?;
-        Ok(if largest { Disconnected::KeepLargest } else { Disconnected::Refuse })
+        let disconnected = if largest { Disconnected::KeepLargest } else { Disconnected::Refuse };
+        Ok(Reading { format: self.parsed("format", str::parse)?, disconnected })
     }
 
     pub fn lemma(&self) -> PyResult<Scope> {

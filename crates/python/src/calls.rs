@@ -118,7 +118,7 @@ pub fn sweep(
         daemons.map(|name| parsed("daemon", name, str::parse)).collect::<PyResult<_>>()?;
     let parameters: Vec<(String, String)> = arguments.get("params")?.unwrap_or_default();
     let (out, append) = (arguments.get::<PathBuf>("out")?, arguments.flag("append")?);
-    let (disconnected, mut caller) = (arguments.disconnected()?, arguments.sharing_caller()?);
+    let (reading, mut caller) = (arguments.reading()?, arguments.sharing_caller()?);
     let timeout = caller.timeout.take();
     arguments.finish(&call)?;
     caller.run(py, move |context| {
@@ -126,7 +126,7 @@ pub fn sweep(
             |(algorithm, number): (Algorithm, _)| algorithm.open(&format!("algorithm{number}"));
         let sources: Vec<_> =
             algorithms.into_iter().zip(1..).map(open).collect::<Result<_, _>>()?;
-        let graphs = graphs.into_iter().map(|graph| graph.expand(disconnected));
+        let graphs = graphs.into_iter().map(|graph| graph.expand(reading));
         let graphs = graphs.collect::<Result<Vec<_>, _>>()?.concat();
         context.notify(graphs.iter().flat_map(|graph| graph.remarks(task.init())));
         let jobs = task.at(sweeps::points(&sources, &graphs, &daemons, &parameters)?, &scope);

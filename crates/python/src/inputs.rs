@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use restab::{
     Daemon, Error, Graph, Problem, Source,
     cli::values::{self, Landmarks},
-    graph::{Attributes, Disconnected, Listing},
+    graph::{Attributes, Listing, Reading},
     sweep,
 };
 
@@ -48,23 +48,23 @@ pub enum Network {
 }
 
 impl Network {
-    pub fn open(self, disconnected: Disconnected) -> Result<Graph, Error> {
+    pub fn open(self, reading: Reading) -> Result<Graph, Error> {
         let listing =
             |Listed(nodes, edges, directed, root)| Listing { nodes, edges, directed, root };
         match self {
-            Self::Name(name) => Graph::find(&name, disconnected),
+            Self::Name(name) => Graph::find(&name, reading),
             Self::Listed(name, all) => {
-                Graph::list(&name, &Vec::from_iter(all.into_iter().map(listing)), disconnected)
+                Graph::list(&name, &Vec::from_iter(all.into_iter().map(listing)), reading)
             }
-            Self::File(path) => Graph::open(&path, disconnected),
+            Self::File(path) => Graph::open(&path, reading),
         }
     }
 
     /// In a sweep, a name may have lists and ranges.
-    pub fn expand(self, disconnected: Disconnected) -> Result<Vec<Graph>, Error> {
+    pub fn expand(self, reading: Reading) -> Result<Vec<Graph>, Error> {
         match self {
-            Self::Name(name) => sweep::graphs(&[name], disconnected),
-            other => other.open(disconnected)?.each().take(sweep::MAX_POINTS + 1).collect(),
+            Self::Name(name) => sweep::graphs(&[name], reading),
+            other => other.open(reading)?.each().take(sweep::MAX_POINTS + 1).collect(),
         }
     }
 }
@@ -72,7 +72,7 @@ impl Network {
 /// A network with what is assigned to it.
 pub struct Site {
     network: Network,
-    disconnected: Disconnected,
+    reading: Reading,
     pub landmarks: Landmarks,
 }
 
@@ -83,11 +83,11 @@ impl Site {
             ids: arguments.parsed("ids", values::ids)?,
             ports: arguments.parsed("ports", values::ports)?,
         };
-        Ok(Self { network, disconnected: arguments.disconnected()?, landmarks })
+        Ok(Self { network, reading: arguments.reading()?, landmarks })
     }
 
     pub fn open(self) -> Result<Graph, Error> {
-        self.landmarks.on(&self.network.open(self.disconnected)?)
+        self.landmarks.on(&self.network.open(self.reading)?)
     }
 }
 

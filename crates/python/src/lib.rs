@@ -48,6 +48,8 @@ mod _native {
     const NODE_ATTRIBUTES: [&str; 3] = Listing::OF_NODES;
     #[pymodule_export]
     const EDGE_ATTRIBUTES: [&str; 3] = Listing::OF_EDGES;
+    #[pymodule_export]
+    const NEAR_WEIGHTS: [&str; 10] = Listing::NEAR_WEIGHTS;
 
     #[pyfunction]
     fn algorithms() -> Vec<(String, String)> {

@@ -52,28 +52,45 @@ pub(super) struct Edge {
     pub weight: Option<f64>,
     /// At the source and at the target.
     pub ports: [Option<i64>; 2],
+    /// One of `NEAR_WEIGHTS` that has a number.
+    pub near_weight: Option<&'static str>,
 }
 
 impl Edge {
     pub const ATTRIBUTES: [&str; 3] = ["weight", "sourceport", "targetport"];
 
+    /// Attributes that are ignored, though their author may have meant a weight.
+    pub const NEAR_WEIGHTS: [&str; 10] =
+        ["weights", "w", "wt", "value", "cost", "length", "len", "distance", "dist", "label"];
+
     /// Takes an attribute, if it is one of ours.
     pub fn set(&mut self, name: &str, value: &str, at: usize) -> Parsed<()> {
         match name {
-            "weight" if value.trim().is_empty() => self.weight = Some(1.0),
-            // A bad weight matters only to an algorithm that reads weights.
-            "weight" => self.weight = Some(value.trim().parse().unwrap_or(f64::NAN)),
+            "weight" => self.weight = Some(weight(value)),
             "sourceport" => self.ports[0] = whole(name, value, at)?,
             "targetport" => self.ports[1] = whole(name, value, at)?,
-            _ => {}
+            _ if name.eq_ignore_ascii_case("weight") => {
+                _ = self.weight.get_or_insert(weight(value))
+            }
+            _ if weight(value).is_nan() || weight(value) == 1.0 => {}
+            _ => {
+                let near = Self::NEAR_WEIGHTS.into_iter().find(|it| it.eq_ignore_ascii_case(name));
+                self.near_weight = self.near_weight.or(near);
+            }
         }
         Ok(())
     }
 
     pub fn or(&self, defaults: &Self) -> Self {
         let ports = [0, 1].map(|end| self.ports[end].or(defaults.ports[end]));
-        Self { weight: self.weight.or(defaults.weight), ports }
+        let near_weight = self.near_weight.or(defaults.near_weight);
+        Self { weight: self.weight.or(defaults.weight), ports, near_weight }
     }
+}
+
+/// A bad weight matters only to an algorithm that reads weights.
+fn weight(value: &str) -> f64 {
+    if value.trim().is_empty() { 1.0 } else { value.trim().parse().unwrap_or(f64::NAN) }
 }
 
 /// Tools that keep all numbers as floats write `3.0`.

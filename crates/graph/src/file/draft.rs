@@ -1,8 +1,8 @@
 //! A graph as its file has it, and how that becomes a network.
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::{
     Disconnected, Flaw, Notice, Parsed,
@@ -16,13 +16,30 @@ use crate::{Error, MAX_EDGES, Network, distance, names::Strings};
 pub(super) struct Draft {
     pub keys: Keys,
     pub notices: Vec<Notice>,
+    /// A weight replaces an earlier one of its edge. Otherwise two that differ are refused.
+    pub last_weight_counts: bool,
     /// The nodes that have attributes, and where in the text they got them.
     nodes: BTreeMap<u32, (Node, usize)>,
     edges: Vec<(u32, u32)>,
     /// How many of the edges are directed.
     arcs: usize,
-    weights: Vec<(u32, u32, f64)>,
+    weights: Vec<Weight>,
+    near_weight: Option<&'static str>,
     ports: Vec<Port>,
+}
+
+struct Weight {
+    ends: [u32; 2],
+    value: f64,
+    at: usize,
+}
+
+/// A node of GML or GraphML, in which yEd also saves the boxes of its groups.
+pub(super) struct Drawn<'a> {
+    pub key: Cow<'a, str>,
+    pub node: Node,
+    pub is_box: bool,
+    pub at: usize,
 }
 
 /// The number that `node` gives to its link to `neighbor`.
@@ -53,6 +70,22 @@ impl Draft {
         let p = self.keys.node(key)?;
         self.describe(p, node, at);
         Ok(())
+    }
+
+    /// Declares the nodes of a drawing. A box around others is no node, unless an edge ends at it.
+    pub fn declare_drawn<'a>(
+        &mut self,
+        nodes: &[Drawn],
+        ends: impl Iterator<Item = &'a str>,
+    ) -> Parsed<()> {
+        let mut boxes: HashSet<_> =
+            nodes.iter().filter(|it| it.is_box).map(|it| &*it.key).collect();
+        ends.for_each(|end| _ = boxes.remove(end));
+        if !boxes.is_empty() {
+            self.note("boxes that only group nodes are left out");
+        }
+        let mut kept = nodes.iter().filter(|it| !(it.is_box && boxes.contains(&*it.key)));
+        kept.try_for_each(|it| self.declare(&it.key, &it.node, it.at))
     }
 
     pub fn join_declared(
@@ -88,7 +121,8 @@ impl Draft {
         }
         self.edges.push((p, q));
         self.arcs += usize::from(directed);
-        self.weights.extend(edge.weight.map(|weight| (p, q, weight)));
+        self.weights.extend(edge.weight.map(|value| Weight { ends: [p, q], value, at }));
+        self.near_weight = self.near_weight.or(edge.near_weight);
         for (number, (node, neighbor)) in edge.ports.into_iter().zip([(p, q), (q, p)]) {
             self.ports.extend(number.map(|number| Port { node, neighbor, number, at }));
         }
@@ -124,6 +158,19 @@ impl Draft {
         match part.direction(&network) {
             Some((p, q)) => network = network.with_direction(p as usize, q as usize),
             None => notices.extend((self.arcs > 0).then_some(Notice::Directions)),
+        }
+        if parallel > 0
+            && let Some((at, cause)) = part.two_weights(&network)
+        {
+            if !self.last_weight_counts {
+                return Err(Flaw::TwoWeights(at, cause));
+            }
+            notices.push(Notice::Reading(format!("{cause}; the last weight of an edge counts")));
+        }
+        if let Some(name) = self.near_weight.filter(|_| self.weights.is_empty()) {
+            let text =
+                format!("every edge has the weight 1, since `{name}` is not called `weight`");
+            notices.push(Notice::Reading(text));
         }
         let network = part.with_weights(part.with_ports(part.with_attributes(network)?)?);
         Ok((network.named(part.names()), notices))
@@ -233,10 +280,25 @@ impl<'a> Part<'a> {
         Ok(network.with_ports(links).expect("each row was only reordered"))
     }
 
+    /// Where an edge first gets a weight that differs from its earlier one, and the words for that.
+    fn two_weights(&self, network: &Network) -> Option<(usize, String)> {
+        let mut given = Vec::new();
+        self.draft.weights.iter().find_map(|&Weight { ends, value, at }| {
+            let (p, q) = self.edge(ends[0], ends[1])?;
+            given.resize(2 * network.edges(), None);
+            let link = network.link(p.min(q) as usize, p.max(q) as usize);
+            let earlier: f64 = given[link].replace(value)?;
+            (earlier != value && !(earlier.is_nan() && value.is_nan())).then(|| {
+                let [p, q] = ends.map(|end| self.draft.key(end));
+                (at, format!("the edge between {p} and {q} has the weights {earlier} and {value}"))
+            })
+        })
+    }
+
     fn with_weights(&self, network: Network) -> Network {
         let weights = self.draft.weights.iter();
-        network.weighted(weights.filter_map(|&(p, q, weight)| {
-            self.edge(p, q).map(|(p, q)| (p as usize, q as usize, weight))
+        network.weighted(weights.filter_map(|&Weight { ends: [p, q], value, .. }| {
+            self.edge(p, q).map(|(p, q)| (p as usize, q as usize, value))
         }))
     }
 

@@ -8,7 +8,7 @@ use logos::{Lexer, Logos};
 use super::{
     Flaw, MAX_NESTING, Parsed,
     attributes::{Edge, Node, truth},
-    draft::Draft,
+    draft::{Draft, Drawn},
     quoted,
 };
 
@@ -82,6 +82,14 @@ impl<'a> Parser<'a> {
             _ => return self.expected("a key or `]`"),
         }
         let value = match (self.token()?, self.lexer.slice()) {
+            // A number that stands for a node is the same however it is written.
+            (Some(Token::Word), word)
+                if ["id", "source", "target", "root"].contains(&key)
+                    && word.starts_with(['+', '-', '0'])
+                    && let Ok(number) = word.parse::<i128>() =>
+            {
+                Some(number.to_string().into())
+            }
             (Some(Token::Word), word) => Some(word.into()),
             (Some(Token::Quoted), text) => Some(decode_html_entities(&text[1..text.len() - 1])),
             (Some(Token::Open), _) if self.depth == MAX_NESTING => return Err(Flaw::too_deep(at)),
@@ -129,6 +137,7 @@ impl<'a> Parser<'a> {
 
     fn graph(&mut self) -> Parsed<Draft> {
         let (mut draft, mut directed, mut root) = (Draft::default(), false, None);
+        let mut nodes = Vec::new();
         // An edge may come before its nodes.
         let mut edges = Vec::new();
         while let Some(entry) = self.entry()? {
@@ -136,13 +145,24 @@ impl<'a> Parser<'a> {
             match (entry.key, &entry.value) {
                 ("node", None) => {
                     let mut node = Node::default();
-                    let [key] = self.record(entry, ["id"], |k, v, at| node.set(k, v, at))?;
-                    draft.declare(&key, &node, at)?;
+                    let mut is_box = false;
+                    let [key] = self.record(entry, ["id"], |name, value, at| {
+                        is_box |= name == "isGroup" && value == "1";
+                        node.set(name, value, at)
+                    })?;
+                    nodes.push(Drawn { key, node, is_box, at });
                 }
                 ("edge", None) => {
                     let mut edge = Edge::default();
-                    let set = |name: &str, value: &str, at| edge.set(name, value, at);
-                    edges.push((self.record(entry, ["source", "target"], set)?, edge, at));
+                    // Gephi and older files call the weight `value`.
+                    let mut valued = Edge::default();
+                    let ends = self.record(entry, ["source", "target"], |name, value, at| {
+                        match name == "value" && value.trim().parse::<f64>().is_ok() {
+                            true => valued.set("weight", value, at),
+                            false => edge.set(name, value, at),
+                        }
+                    })?;
+                    edges.push((ends, edge.or(&valued), at));
                 }
                 ("node" | "edge", Some(_)) => return self.expected("`[`"),
                 ("directed", Some(value)) => directed = truth("directed", value, at)?,
@@ -150,6 +170,7 @@ impl<'a> Parser<'a> {
                 _ => self.skip(&entry)?,
             }
         }
+        draft.declare_drawn(&nodes, edges.iter().flat_map(|edge| &edge.0).map(|end| &**end))?;
         for ([source, target], edge, at) in edges {
             draft.join_declared([&source, &target], directed, &edge, at)?;
         }

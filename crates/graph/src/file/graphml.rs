@@ -7,7 +7,7 @@ use roxmltree::{Document, Error as XmlError, Node as Element, ParsingOptions};
 use super::{
     Flaw, MAX_NESTING, Parsed,
     attributes::{Edge, Node, truth},
-    draft::Draft,
+    draft::{Draft, Drawn},
     quoted,
 };
 use crate::{Error, Printable};
@@ -39,6 +39,12 @@ pub(super) fn read(text: &str) -> Parsed<Vec<Draft>> {
         }
     })?;
     let root = document.root_element();
+    if root.has_tag_name("gexf") {
+        return Err(Error::Foreign(
+            "this is GEXF, which restab does not read; save the graph as GraphML".into(),
+        )
+        .into());
+    }
     if !root.has_tag_name("graphml") {
         return Err(Flaw::expected(at(root), "`graphml`", root.tag_name().name()));
     }
@@ -84,7 +90,11 @@ impl<'a> Declarations<'a> {
             let key = required(data, "key")?;
             // yEd keeps the label among the graphics.
             let shapes = data.children().filter(Element::is_element);
-            match shapes.flat_map(|shape| children(shape, "NodeLabel")).next() {
+            let mut parts = shapes.flat_map(|shape| shape.children());
+            match parts.find(|it| it.has_tag_name("NodeLabel") || it.has_tag_name("EdgeLabel")) {
+                Some(label) if label.has_tag_name("EdgeLabel") => {
+                    set("label", &content(label), at(label))?;
+                }
                 Some(label) => set("name", &content(label), at(label))?,
                 None => set(self.names.get(key).unwrap_or(&key), &content(data), at(data))?,
             }
@@ -93,10 +103,15 @@ impl<'a> Declarations<'a> {
     }
 
     fn graph(&self, graph: Element) -> Parsed<Draft> {
-        let (mut draft, mut edges) = (Draft::default(), Vec::new());
-        self.nodes(graph, 0, &mut draft, &mut edges)?;
+        let mut nodes = Vec::new();
+        let mut edges = Vec::new();
+        self.nodes(graph, 0, &mut nodes, &mut edges)?;
+        let mut draft = Draft::default();
+        let ends =
+            edges.iter().flat_map(|(edge, _)| ["source", "target"].map(|end| edge.attribute(end)));
+        draft.declare_drawn(&nodes, ends.flatten())?;
         for (element, by_default) in edges {
-            let mut edge = self.edge;
+            let mut edge = Edge::default();
             for name in ["sourceport", "targetport"] {
                 // A port with any other name is a place on a drawing.
                 let number = element.attribute(name).filter(|port| port.parse::<i64>().is_ok());
@@ -106,7 +121,7 @@ impl<'a> Declarations<'a> {
             let directed = element.attribute("directed");
             let directed = directed.map_or(Ok(by_default), |it| truth("directed", it, at(element)));
             let ends = [required(element, "source")?, required(element, "target")?];
-            draft.join_declared(ends, directed?, &edge, at(element))?;
+            draft.join_declared(ends, directed?, &edge.or(&self.edge), at(element))?;
         }
         self.data(graph, |name, key, at| match name {
             "root" => draft.mark_root(key.trim(), at),
@@ -115,12 +130,12 @@ impl<'a> Declarations<'a> {
         Ok(draft)
     }
 
-    /// Declares the nodes, and lists the edges with whether their graph is directed.
+    /// Lists the nodes, and the edges with whether their graph is directed.
     fn nodes<'b, 'input>(
         &self,
         graph: Element<'b, 'input>,
         depth: usize,
-        draft: &mut Draft,
+        nodes: &mut Vec<Drawn<'b>>,
         edges: &mut Vec<(Element<'b, 'input>, bool)>,
     ) -> Parsed<()> {
         if depth > MAX_NESTING {
@@ -132,7 +147,9 @@ impl<'a> Declarations<'a> {
                 "node" => {
                     let mut node = self.node.clone();
                     self.data(element, |name, value, at| node.set(name, value, at))?;
-                    draft.declare(required(element, "id")?, &node, at(element))?;
+                    let key = required(element, "id")?.into();
+                    let is_box = element.has_attribute("yfiles.foldertype");
+                    nodes.push(Drawn { key, node, is_box, at: at(element) });
                 }
                 "edge" => edges.push((element, directed)),
                 "data" | "desc" => continue,
@@ -143,7 +160,7 @@ impl<'a> Declarations<'a> {
                 _ => continue,
             }
             children(element, "graph")
-                .try_for_each(|inner| self.nodes(inner, depth + 1, draft, edges))?;
+                .try_for_each(|inner| self.nodes(inner, depth + 1, nodes, edges))?;
         }
         Ok(())
     }

@@ -3,19 +3,23 @@
 mod attributes;
 mod dot;
 mod draft;
+mod encoding;
+mod foreign;
+mod format;
 mod gml;
 mod graph6;
 mod graphml;
 mod keys;
-mod list;
 mod listing;
 mod notice;
+mod table;
 mod write;
 
-use std::{ops::Range, path::Path};
+use std::path::Path;
 
 use self::draft::Draft;
 pub use self::{
+    format::Format,
     listing::{Attributes, Listing},
     notice::Notice,
 };
@@ -26,38 +30,21 @@ pub const MAX_FILE_BYTES: u64 = 1 << 31;
 /// Of subgraphs and lists.
 pub const MAX_NESTING: usize = 100;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    Dot,
-    GraphMl,
-    Gml,
-    /// Also sparse6 and digraph6.
-    Graph6,
-    EdgeList,
+/// A short line of sparse6 or Matrix Market can claim any number of nodes. Past this, the file must
+/// be long enough to mention them.
+const MAX_FREE_NODES: usize = 1000;
+
+/// What a user says about how to read a file.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Reading {
+    /// Without one, the file must show its format, and have only one meaning.
+    pub format: Option<Format>,
+    pub disconnected: Disconnected,
 }
 
-impl Format {
-    /// The format that the extension names, or else the one that the text begins like.
-    pub fn of(path: &Path, text: &str) -> Self {
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        match extension.to_str().unwrap_or_default() {
-            "dot" | "gv" => Self::Dot,
-            "g6" | "s6" | "d6" | "graph6" => Self::Graph6,
-            "graphml" => Self::GraphMl,
-            "gml" => Self::Gml,
-            "csv" | "tsv" | "edges" | "edgelist" => Self::EdgeList,
-            _ if ["<?xml", "<!", "<graphml"]
-                .iter()
-                .any(|tag| text.trim_start().starts_with(tag)) =>
-            {
-                Self::GraphMl
-            }
-            _ if dot::begins(text) => Self::Dot,
-            _ if gml::begins(text) => Self::Gml,
-            _ if graph6::begins(text) => Self::Graph6,
-            _ => Self::EdgeList,
-        }
+impl From<Disconnected> for Reading {
+    fn from(disconnected: Disconnected) -> Self {
+        Self { format: None, disconnected }
     }
 }
 
@@ -80,18 +67,45 @@ pub struct GraphFile {
 
 enum Graphs {
     Drafts(Vec<Draft>),
-    /// Lines of graph6 stay as they are until asked for, since there may be millions.
-    Lines(Vec<Range<usize>>),
+    Lines(graph6::Lines),
 }
 
 impl GraphFile {
+    /// The graphs in the contents of a file. Without a format, the path and the contents tell it.
+    pub fn read(bytes: Vec<u8>, path: &Path, format: Option<Format>) -> Result<Self, Error> {
+        foreign::refuse_binary(&bytes)?;
+        let text = encoding::decode(bytes)?;
+        if let Some(format) = format {
+            return Self::parse(text, format);
+        }
+        if let Some(format) = Format::of(path, &text) {
+            return Self::of_text(text, format);
+        }
+        foreign::refuse_text(path, &text)?;
+        let (draft, format) = table::guess(&text).map_err(|flaw| flaw.locate(&text))?;
+        Ok(Self { graphs: Graphs::Drafts(vec![draft]), text, format: Some(format) })
+    }
+
+    /// To state the format settles every doubt: of two weights for an edge, the last counts.
     pub fn parse(text: String, format: Format) -> Result<Self, Error> {
+        Self::of_text(text, format).map(Self::with_last_weights)
+    }
+
+    fn of_text(text: String, format: Format) -> Result<Self, Error> {
+        let one = |draft| Graphs::Drafts(vec![draft]);
         let graphs = match format {
             Format::Dot => dot::read(&text).map(Graphs::Drafts),
             Format::GraphMl => graphml::read(&text).map(Graphs::Drafts),
             Format::Gml => gml::read(&text).map(Graphs::Drafts),
-            Format::EdgeList => list::read(&text).map(|draft| Graphs::Drafts(vec![draft])),
-            Format::Graph6 => graph6::lines(&text).map(Graphs::Lines),
+            Format::Graph6 => graph6::Lines::new(&text).map(Graphs::Lines),
+            Format::Tgf => table::tgf::read(&text).map(one),
+            Format::MatrixMarket => table::market::read(&text).map(one),
+            Format::Matrix => table::read_matrix(&text).map(one),
+            Format::Adjacency => table::adjacency::read(&text).map(one),
+            Format::EdgeList
+            | Format::HeadedEdgeList
+            | Format::IndexedEdgeList
+            | Format::LiteralEdgeList => table::read_list(&text, format).map(one),
         };
         let graphs = graphs.map_err(|flaw| flaw.locate(&text))?;
         let file = Self { graphs, text, format: Some(format) };
@@ -101,14 +115,22 @@ impl GraphFile {
         }
     }
 
-    /// As if a file held these graphs.
-    pub fn of(listings: &[Listing]) -> Result<Self, Error> {
+    /// As if a list of edges held these graphs, and `format` were stated for it.
+    pub fn of(listings: &[Listing], format: Option<Format>) -> Result<Self, Error> {
         if listings.is_empty() {
             return Err(Error::Listing("there is no graph".into()));
         }
         let drafts = listings.iter().map(Listing::read).collect::<Parsed<_>>();
         let graphs = Graphs::Drafts(drafts.map_err(Flaw::unlocated)?);
-        Ok(Self { graphs, text: String::new(), format: None })
+        let file = Self { graphs, text: String::new(), format: None };
+        Ok(if format == Some(Format::EdgeList) { file.with_last_weights() } else { file })
+    }
+
+    fn with_last_weights(mut self) -> Self {
+        if let Graphs::Drafts(drafts) = &mut self.graphs {
+            drafts.iter_mut().for_each(|draft| draft.last_weight_counts = true);
+        }
+        self
     }
 
     pub fn format(&self) -> Option<Format> {
@@ -118,7 +140,7 @@ impl GraphFile {
     pub fn count(&self) -> usize {
         match &self.graphs {
             Graphs::Drafts(drafts) => drafts.len(),
-            Graphs::Lines(lines) => lines.len(),
+            Graphs::Lines(lines) => lines.count(),
         }
     }
 
@@ -130,12 +152,13 @@ impl GraphFile {
     ) -> Result<(Network, Vec<Notice>), Error> {
         let result = match &self.graphs {
             Graphs::Drafts(drafts) => drafts[index].finish(disconnected),
-            Graphs::Lines(lines) => graph6::read(&self.text, lines[index].clone())
-                .and_then(|draft| draft.finish(disconnected)),
+            Graphs::Lines(lines) => {
+                lines.read(&self.text, index).and_then(|draft| draft.finish(disconnected))
+            }
         };
-        result.map_err(|flaw| match self.format {
-            Some(_) => flaw.locate(&self.text),
-            None => flaw.unlocated(),
+        result.map_err(|flaw| {
+            let flaw = flaw.advised(self.format.unwrap_or(Format::EdgeList));
+            if self.format.is_some() { flaw.locate(&self.text) } else { flaw.unlocated() }
         })
     }
 }
@@ -144,6 +167,8 @@ impl GraphFile {
 #[derive(Debug)]
 enum Flaw {
     At(usize, String),
+    /// Of one edge. Which `--format` settles that depends on the file.
+    TwoWeights(usize, String),
     Whole(Error),
 }
 
@@ -163,16 +188,33 @@ impl Flaw {
         Self::at(offset, format!("this is nested deeper than the limit of {MAX_NESTING} levels"))
     }
 
+    fn followed_by(self, advice: &str) -> Self {
+        match self {
+            Self::At(offset, cause) => Self::At(offset, cause + advice),
+            other => other,
+        }
+    }
+
+    fn advised(self, format: Format) -> Self {
+        let Self::TwoWeights(offset, cause) = self else { return self };
+        Self::at(
+            offset,
+            format!("{cause}; with {} the last weight of an edge counts", format.option()),
+        )
+    }
+
     fn unlocated(self) -> Error {
         match self {
-            Self::At(_, cause) => Error::Listing(cause),
+            Self::At(_, cause) | Self::TwoWeights(_, cause) => Error::Listing(cause),
             Self::Whole(error) => error,
         }
     }
 
     fn locate(self, text: &str) -> Error {
         match self {
-            Self::At(offset, cause) => Error::Malformed { line: line(text, offset), cause },
+            Self::At(offset, cause) | Self::TwoWeights(offset, cause) => {
+                Error::Malformed { line: line(text, offset), cause }
+            }
             Self::Whole(error) => error,
         }
     }

@@ -48,6 +48,88 @@ fn the_formats_of_nauty_are_read() {
 }
 
 #[test]
+fn a_line_of_sparse6_may_change_the_graph_before_it() {
+    let ring = "0(1 3) 1(0 2) 2(1 3) 3(0 2)";
+    let chorded = "0(1 2 3) 1(0 2) 2(0 1 3) 3(0 2)";
+    // `O^` is the edge from 0 to 2. There are enough lines to start from one in the middle.
+    let file = GraphFile::parse(format!("Cl\n{}", ";O^\n".repeat(100)), Format::Graph6).unwrap();
+    for index in 0..=100 {
+        let found = file.network(index, Disconnected::Refuse).unwrap().0;
+        assert_eq!(outline(&found), [ring, chorded][index % 2]);
+    }
+    assert_refused(">>sparse6<<;O^", "no graph comes before");
+    assert_refused("&BKO\n;O^", "cannot change this directed graph");
+}
+
+#[test]
+fn a_box_of_yed_is_no_node_unless_an_edge_ends_at_it() {
+    let graphml = |end| {
+        format!(
+            "<graphml><graph><node id='box' yfiles.foldertype='folder'><graph><node id='a'/></graph></node>
+             <node id='b'/><edge source='a' target='b'/><edge source='b' target='{end}'/></graph></graphml>"
+        )
+    };
+    assert_reads(&graphml("a"), "a(b) b(a)");
+    assert_reads(&graphml("box"), "box(b) a(b) b(box a)");
+    let gml = "graph [ node [ id 0 isGroup 1 ] node [ id 1 gid 0 ] node [ id 2 ] edge [ source 1 target 2 ] ]";
+    assert_reads(gml, "1(2) 2(1)");
+}
+
+#[test]
+fn an_id_in_gml_is_a_number() {
+    assert_reads(
+        "graph [ node [ id 007 ] node [ id 0 ] edge [ source +7 target -0 ] ]",
+        "7(0) 0(7)",
+    );
+}
+
+#[test]
+fn a_file_may_declare_its_encoding() {
+    let read = |bytes: &[u8]| {
+        let file = GraphFile::read(bytes.into(), Path::new(""), None)?;
+        file.network(0, Disconnected::Refuse).map(|found| outline(&found.0))
+    };
+    let wide: Vec<_> = "\u{feff}é\tb\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let graph = "<graphml><graph><node id='é'/><node id='b'/><edge source='é' target='b'/></graph></graphml>";
+    let xml = |label| format!("<?xml version='1.0' encoding='{label}'?>{graph}");
+    let latin = |text: &str| Vec::from_iter(text.chars().map(|c| c as u8));
+    for bytes in [
+        wide,
+        latin(&xml("ISO-8859-1")),
+        xml("utf-16").into_bytes(),
+        latin("graph { graph [charset=\"latin-1\"] é -- b }"),
+    ] {
+        assert_eq!(read(&bytes).as_deref(), Ok("é(b) b(é)"));
+    }
+    let error = read(&latin("a b\né b")).unwrap_err();
+    assert_eq!(error.to_string(), "line 2: this line is not UTF-8; save the file as UTF-8");
+}
+
+#[test]
+fn a_format_that_is_not_read_is_named() {
+    for (bytes, name) in [
+        (&b"\x1f\x8b\x08\0"[..], "gzip"),
+        (b"PK\x03\x04", ".xlsx"),
+        (b"% by hand\n*Vertices 2\n1 \"a\"\n2 \"b\"\n*Edges\n1 2\n", "Pajek"),
+        (b"c a comment\np edge 2 1\ne 1 2\n", "DIMACS"),
+        (b"4 4\n2 4\n1 3\n2 4\n1 3\n", "METIS"),
+        (b"# a\nb 3\n# b\nc 3\n", "LGL"),
+        (b"a pp b\nb pp c\n", "SIF"),
+        (b"a 1\nb {}\nb 0\n", "multiline adjacency list"),
+        (b"{\"nodes\": [], \"links\": []}", "JSON"),
+        (b"nodedef>name VARCHAR,label VARCHAR\na,b\n", "GDF"),
+        (b"<?xml version='1.0'?><gexf/>", "GEXF"),
+    ] {
+        let error = GraphFile::read(bytes.into(), Path::new(""), None).err();
+        assert!(
+            matches!(&error, Some(Error::Foreign(cause)) if cause.contains(name)),
+            "{name}: {error:?}"
+        );
+    }
+    assert_reads("c p\np edge\n", "c(p) p(c edge) edge(p)");
+}
+
+#[test]
 fn a_file_may_hold_many_graphs() {
     for (text, format) in [
         (">>graph6<<A_\r\n\r\n# a triangle\r\n Bw \r\nA?", Format::Graph6),
@@ -90,7 +172,7 @@ fn a_mistake_gets_its_line_and_cause() {
         ("<graphml>\n<graph>", "line 2: this is not well-formed XML"),
         ("<graphml><graph>\n<hyperedge/></graph></graphml>", "line 2: a network has nodes and"),
         ("<graphml><graph>\n<edge source='a'/></graph></graphml>", "line 2: this edge has no"),
-        ("<?xml version='1.0'?>\n<gexf/>", "line 2: expected `graphml`, found `gexf`"),
+        ("<?xml version='1.0'?>\n<svg/>", "line 2: expected `graphml`, found `svg`"),
         ("<!DOCTYPE a [\n<!ENTITY b 'c'>]><graphml/>", "line 2: a file cannot declare entities"),
         ("<graphml/>", "holds no graph"),
         ("Cl\nC\n", "line 2: `C` is not graph6"),

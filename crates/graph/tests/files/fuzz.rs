@@ -76,16 +76,28 @@ fn no_file_makes_a_reader_panic() {
         (CSV, Format::EdgeList),
         ("# x\n1 2 {'weight': 3}\n2 \"é\" {}\n3 1 {} # y\n", Format::EdgeList),
         ("u\tv\n1\t2\n2\t3\n", Format::EdgeList),
-        (">>graph6<<DQw\n:Cda\n&BKO\n", Format::Graph6),
+        (">>graph6<<DQw\n:Cda\n;f\n&BKO\n", Format::Graph6),
+        ("title\n,a,b,c\na,0,2,\nb,2,0,1\nc,NA,1,0\n", Format::Matrix),
+        ("\"1\" \"2\"\n\"1\" 0 1\n\"2\" 1 0\n", Format::Matrix),
+        (
+            "%%MatrixMarket matrix coordinate real general\n% x\n3 3 2\n1 2 4\n3 2 1\n",
+            Format::MatrixMarket,
+        ),
+        ("0: 1 2\n1: 0\n2: 0\n", Format::Adjacency),
+        ("1 a\n2 b c\n#\n1 2 5\n", Format::Tgf),
+        ("3 2\n1 2\n2 3\n", Format::HeadedEdgeList),
+        ("u v\n0 a b\n1 b c\n", Format::IndexedEdgeList),
+        ("from,to\na,#1\n#1,b # c\n", Format::LiteralEdgeList),
     ] {
         let (mut accepted, mut refused) = (0, 0);
         for seed in 0..cases {
             let text = mutated(sample, &mut Random::new(seed, 0));
-            Format::of(Path::new(""), &text);
-            let all = GraphFile::parse(text.clone(), format).and_then(|file| {
-                let one = |index| file.network(index, Disconnected::KeepLargest);
-                (0..file.count()).map(one).collect::<Result<Vec<_>, _>>()
-            });
+            let stated = (seed % 2 == 0).then_some(format);
+            let all =
+                GraphFile::read(text.clone().into(), Path::new(""), stated).and_then(|file| {
+                    let one = |index| file.network(index, Disconnected::KeepLargest);
+                    (0..file.count()).map(one).collect::<Result<Vec<_>, _>>()
+                });
             let mut said = String::new();
             match all {
                 Ok(all) => {

@@ -17,6 +17,14 @@ fn separators_comments_and_headers_make_no_difference() {
         ",target,source\n0,b,a\n1,c,b\n",
         ",,\n,a,b\n,b,c\n",
         "sep=;\nMy network, of 2026\n;;\nsrc;dst;note\na;b;\"two\nlines, \"\"quoted\"\"\"\nb;c;\n",
+        ",0,1\n0,a,b\n1,b,c\n",
+        "0,1\na,b\nb,c\n",
+        ",u,v\n7,a,b\n9,b,c\n",
+        "\"\",\"V1\",\"V2\"\n\"1\",\"a\",\"b\"\n\"2\",\"b\",\"c\"\n",
+        "\"from\" \"to\"\n\"1\" \"a\" \"b\"\n\"4\" \"b\" \"c\"\n",
+        "k,kind,data,source,target\n1,x,{},a,b\n2,y,{'s': '}', 't': {}},b,c\n",
+        "source\ttarget\tcolor\tweight\na\tb\t#f00\t1\nb\tc\t#0f0\t1\n",
+        "#from,to\na,b\n#a,c\nb,c\n",
         "u v weight\na b 1\nb c 1.0\n",
     ] {
         assert_reads(text, "a(b) b(a c) c(b)");
@@ -49,7 +57,33 @@ fn a_first_row_is_an_edge_if_its_nodes_recur() {
     );
     assert_reads("a from\nfrom to\nto a", "a(from to) from(a to) to(a from)");
     assert_reads("from,to\nsource,target", "source(target) target(source)");
-    assert_refused("source,target\nsource,a\n", "line 1: this may be a header or an edge");
+    assert_reads("0,1\n1,2\n", "0(1) 1(0 2) 2(1)");
+}
+
+#[test]
+fn the_numbers_that_pandas_and_r_add_are_no_nodes() {
+    for text in [
+        ",0,1,2\n0,0,2,5\n1,2,1,1\n",
+        "\t0\t1\t2\n0\t0\t2\t{'weight': 5}\n1\t2\t1\t{}\n",
+        "\"V1\" \"V2\" \"V3\"\n\"1\" 0 2 5\n\"2\" 2 1 1\n",
+    ] {
+        assert_reads(text, "0(2*5) 2(0*5 1) 1(2)");
+    }
+    assert_reads("\"V1\" \"V2\"\n\"1\" 5 6\n\"2\" 6 7\n", "5(6) 6(5 7) 7(6)");
+}
+
+#[test]
+fn a_name_may_start_as_a_comment_does() {
+    assert_reads("from,to\nx,#7\n#7,y\n# x,y\n", "x(#7) #7(x y) y(#7)");
+    assert_reads("#rust #go\n#go #c\n", "#rust(#go) #go(#rust #c) #c(#go)");
+    assert_reads("%a\tb\nb\t%a\n", "%a(b) b(%a)");
+    assert_reads("1,2\n#2,3\n#3,4\n", "1(2) 2(1)");
+}
+
+#[test]
+fn the_two_sides_of_konect_are_kept_apart() {
+    assert_reads("% bip unweighted\n% 3 2 2\n1 1\n1 2\n2 1\n", "L1(R1 R2) R1(L1 L2) R2(L1) L2(R1)");
+    assert_reads("% sym positive\n1 2 3\n2 3 1\n3 1 2\n", "1(2*3 3*2) 2(1*3 3) 3(1*2 2)");
 }
 
 #[test]
@@ -75,9 +109,8 @@ fn what_may_surprise_gets_a_notice() {
         ("oslo,b\nb,OSLO.", "`oslo` and `OSLO.` are different nodes"),
         ("1 2\n2.0 1", "`2` and `2.0` are different nodes"),
         ("1 2\n2 3\n3 4\n4 n/a", "`n/a` is a node, though most are numbers"),
-        ("1,2\n#N/A,2", "line 2 is a comment"),
+        ("1 2\n#N/A 2", "line 2 is a comment"),
         ("1 2 3 4", "further columns are ignored"),
-        ("4 3\n0 1\n1 2\n2 3", "if it counts the nodes and edges"),
     ] {
         assert!(notices(text).concat().contains(notice), "{:?}", notices(text));
     }
@@ -98,7 +131,9 @@ fn what_could_be_misread_is_refused() {
         ("(0, 0) (0, 1) {}\n", "line 1: `(0` is part of a name"),
         ("a,b\n\"b,c\nc,d\n", "line 2: this quote is never closed"),
         ("a,b\n\"b\"c,d\n", "line 2: text follows the closing quote"),
-        ("%%MatrixMarket matrix\n2 2 1\n1 2\n", "Matrix Market"),
+        ("u v\n1 2 5\n2 3 7\n", "A weight needs the heading `weight`"),
+        ("0 -> 1\n1 -> 2\n", "line 1: `->` would be a node"),
+        ("# id,source,target\n7,1,2\n8,2,3\n", "line 1: this comment puts the nodes in other"),
     ] {
         assert_refused(text, expected);
     }

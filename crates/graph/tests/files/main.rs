@@ -1,8 +1,10 @@
 //! Reading and writing network files.
 
+mod doubts;
 mod formats;
 mod fuzz;
 mod lists;
+mod matrices;
 mod meaning;
 
 use std::path::Path;
@@ -11,7 +13,14 @@ use restab_graph::{Disconnected, Error, Format, GraphFile, Network, Notice};
 
 /// The format is told from the text alone.
 fn read(text: &str, disconnected: Disconnected) -> Result<(Network, Vec<Notice>), Error> {
-    GraphFile::parse(text.to_owned(), Format::of(Path::new(""), text))?.network(0, disconnected)
+    GraphFile::read(text.into(), Path::new(""), None)?.network(0, disconnected)
+}
+
+#[track_caller]
+fn assert_reads_as(format: Format, text: &str, expected: &str) {
+    let file = GraphFile::parse(text.to_owned(), format);
+    let found = file.and_then(|file| file.network(0, Disconnected::KeepLargest));
+    assert_eq!(found.map(|it| outline(&it.0)).as_deref(), Ok(expected), "as {format} in\n{text}");
 }
 
 #[track_caller]
@@ -25,8 +34,8 @@ fn notices(text: &str) -> Vec<String> {
 
 #[track_caller]
 fn assert_refused(text: &str, expected: &str) {
-    let error = read(text, Disconnected::Refuse).map(|found| outline(&found.0)).unwrap_err();
-    assert!(error.to_string().contains(expected), "{error}\nlacks\n{expected}");
+    let error = read(text, Disconnected::Refuse).map(|found| outline(&found.0)).expect_err(text);
+    assert!(error.to_string().contains(expected), "{error}\nlacks\n{expected}\nin\n{text}");
 }
 
 /// Each node with its neighbors in port order, and any weights: `a(b*2) b(a*2)`.

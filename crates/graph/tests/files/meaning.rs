@@ -8,9 +8,55 @@ use crate::*;
 
 #[test]
 fn parallel_edges_and_loops_are_dropped() {
-    let text = "graph { a -- b [weight=2] b -- a [weight=3] a -- b -- b -- c }";
+    let text = "graph { a -- b [weight=3] b -- a [weight=3.0] a -- b -- b -- c }";
     assert_reads(text, "a(b*3) b(a*3 c) c(b)");
     assert_eq!(notices(text), ["dropped 2 parallel edges", "dropped 1 self-loop"]);
+}
+
+#[test]
+fn two_weights_for_an_edge_take_a_stated_format() {
+    let dot = "graph { a -- b [weight=2]\nb -- a [weight=3] }";
+    for (text, format) in [(dot, Format::Dot), ("a,b,2\nb,a,3", Format::EdgeList)] {
+        let cause = "line 2: the edge between `b` and `a` has the weights 2 and 3";
+        assert_refused(text, &format!("{cause}; with `--format {format}`"));
+        assert_reads_as(format, text, "a(b*3) b(a*3)");
+    }
+    assert_reads(&format!("strict {dot}"), "a(b*3) b(a*3)");
+    assert_refused("strict digraph { a -> b [weight=2] b -> a [weight=3] }", "weights 2 and 3");
+}
+
+#[test]
+fn a_weight_is_not_lost_to_its_spelling() {
+    let gml =
+        |edge| format!("graph [ node [ id 1 ] node [ id 2 ] edge [ source 1 target 2 {edge} ] ]");
+    let graphml = |name, data| {
+        format!(
+            "<graphml><key id='k' for='edge' attr.name='{name}'><default>4</default></key><graph>
+             <node id='1'/><node id='2'/>
+             <edge source='1' target='2'><data key='k'>{data}</data></edge></graph></graphml>"
+        )
+    };
+    for text in [
+        gml("value 5.0"),
+        gml("value 9 Weight 5"),
+        gml("weight 5 WEIGHT 9 value 9"),
+        graphml("Weight", "5"),
+        "graph { 1 -- 2 [Weight=5] }".to_owned(),
+        "1 2 {'Weight': 5}".to_owned(),
+        "V1,V2,V3\n1,2,5".to_owned(),
+    ] {
+        assert_reads(&text, "1(2*5) 2(1*5)");
+    }
+    for (text, name) in [
+        (gml("label \"5\""), "label"),
+        (graphml("Cost", "5"), "cost"),
+        (graphml("", "<PolyLineEdge><EdgeLabel>5</EdgeLabel></PolyLineEdge>"), "label"),
+        ("graph { 1 -- 2 [len=5] }".to_owned(), "len"),
+    ] {
+        let notice = format!("every edge has the weight 1, since `{name}` is not called `weight`");
+        assert_eq!(notices(&text), [notice]);
+    }
+    assert_eq!(notices(&gml("value \"friend\" label \"x\"")), [""; 0]);
 }
 
 #[test]

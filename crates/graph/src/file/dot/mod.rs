@@ -26,6 +26,22 @@ pub(super) fn begins(text: &str) -> bool {
         && tokens.take(2).any(|token| token == Ok(Mark(b'{')))
 }
 
+/// The encoding that the text declares, if it is DOT.
+pub(super) fn charset(text: &str) -> Option<String> {
+    if !begins(text) || !text.contains("charset") {
+        return None;
+    }
+    let mut words = Token::lexer(text).spanned().map(|(_, span)| text[span].trim_matches('"'));
+    let mut before = ["", ""];
+    let label = words.find(|word| {
+        let follows = before == ["charset", "="];
+        before = [before[1], word];
+        follows
+    })?;
+    // Graphviz has names of its own, such as `latin-1` and `ISO8859-1`.
+    Some(label.to_ascii_lowercase().replace("latin-", "latin").replace("big-", "big"))
+}
+
 pub(super) fn read(text: &str) -> Parsed<Vec<Draft>> {
     let (mut parser, mut drafts) = (Parser::new(text)?, Vec::new());
     while parser.token.is_some() {
@@ -162,11 +178,13 @@ impl<'a> Parser<'a> {
     }
 
     fn graph(&mut self) -> Parsed<Draft> {
-        self.take(Token::Strict)?;
+        let is_strict = self.take(Token::Strict)?;
         self.graph.directed = self.take(Token::Digraph)?;
         if !self.graph.directed && !self.take(Token::Graph)? {
             return self.expected("`graph` or `digraph`");
         }
+        // In a strict graph, to repeat an edge is to change it.
+        self.graph.draft.last_weight_counts = is_strict && !self.graph.directed;
         self.opening()?;
         self.graph.subgraphs.push(Subgraph::default());
         self.statements(Scope { subgraph: 0, depth: 0, defaults: Defaults::default() })?;

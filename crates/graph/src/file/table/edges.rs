@@ -10,13 +10,16 @@ const BATCH: usize = 128;
 
 pub(super) struct Edges<'a> {
     columns: &'a Columns,
+    /// The two columns number their nodes apart, so the names get `L` and `R` before them.
+    is_bipartite: bool,
     draft: Draft,
     pending: Vec<([Cow<'a, str>; 2], Edge, usize)>,
 }
 
 impl<'a> Edges<'a> {
-    pub fn new(text: &str, columns: &'a Columns) -> Self {
-        Self { columns, draft: Draft::new(Keys::for_text_of(text.len())), pending: Vec::new() }
+    pub fn new(text: &str, columns: &'a Columns, is_bipartite: bool) -> Self {
+        let draft = Draft::new(Keys::for_text_of(text.len()));
+        Self { columns, is_bipartite, draft, pending: Vec::new() }
     }
 
     #[inline]
@@ -37,7 +40,11 @@ impl<'a> Edges<'a> {
                 None => {}
             }
         }
-        self.pending.push(([source.clone(), target.clone()], edge, row.at));
+        let ends = match self.is_bipartite {
+            true => [format!("L{source}").into(), format!("R{target}").into()],
+            false => [source.clone(), target.clone()],
+        };
+        self.pending.push((ends, edge, row.at));
         if self.pending.len() == BATCH { self.flush() } else { Ok(()) }
     }
 

@@ -7,11 +7,47 @@ use crate::file::{Flaw, Parsed};
 /// As a separator, any run of spaces and tabs.
 pub(super) const BLANKS: u8 = b' ';
 
+/// What a comment starts with.
+pub(super) const MARKS: [&str; 3] = ["#", "%", "//"];
+
+/// Which of the lines that start with one of the `MARKS` are comments.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Comments {
+    All,
+    /// Those in which no letter or digit follows the mark.
+    Spaced,
+    None,
+}
+
+impl Comments {
+    #[inline]
+    fn begin(self, text: &str) -> bool {
+        let rest = match text.as_bytes() {
+            [b'#' | b'%', ..] => &text[1..],
+            [b'/', b'/', ..] => &text[2..],
+            _ => return false,
+        };
+        self == Self::All || self == Self::Spaced && !rest.starts_with(char::is_alphanumeric)
+    }
+}
+
+/// The lines that have something in them, trimmed, each with its offset.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let placed = text.split_inclusive(['\n', '\r']).scan(0, |end, line| {
+        *end += line.len();
+        Some((*end - line.len(), line.trim()))
+    });
+    placed.filter(|(_, line)| !line.is_empty())
+}
+
 #[derive(Clone)]
 pub(super) struct Rows<'a> {
     pub text: &'a str,
     next: usize,
     pub separator: u8,
+    pub comments: Comments,
+    /// So many cells are data for sure, even if they start with `#`.
+    pub width: usize,
     /// The cells of the current row, and where it starts.
     pub cells: Vec<Cow<'a, str>>,
     pub at: usize,
@@ -21,11 +57,13 @@ pub(super) struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str, comments: Comments) -> Self {
         Self {
             text,
             next: 0,
             separator: BLANKS,
+            comments,
+            width: 2,
             cells: Vec::new(),
             at: 0,
             doubtful_comment: None,
@@ -37,10 +75,16 @@ impl<'a> Rows<'a> {
     pub fn detect_separator(&mut self) {
         let lines = self.text[self.next..].split(['\n', '\r']);
         let is_filled = |line: &&str| line.contains(|c: char| !" \t,;|".contains(c));
-        let line = lines.filter(is_filled).find(|line| !is_comment(line.trim_start().as_bytes()));
+        let line = lines.filter(is_filled).find(|line| !self.comments.begin(line.trim_start()));
         // Quoted text, a dictionary or a comment can hold any character.
         let bare: String = line.unwrap_or("").split('"').step_by(2).collect::<Vec<_>>().join("_");
-        let bare = bare.split('{').next().and_then(|code| code.split(" # ").next()).unwrap_or("");
+        let mut bare = bare.split('{').next().unwrap_or("");
+        // One word alone is no row, so what follows it is no comment.
+        if let Some((code, _)) = bare.split_once(" # ").filter(|_| self.comments != Comments::None)
+            && code.trim().contains([' ', '\t', ';', ',', '|'])
+        {
+            bare = code;
+        }
         // Between numbers, later rows may mix tabs and spaces, and a weight may have a comma.
         let is_whole = |word: &str| word.parse::<u64>().is_ok();
         let words = bare.split(' ').filter(|word| !word.is_empty());
@@ -48,6 +92,43 @@ impl<'a> Rows<'a> {
             || bare.split_once('\t').is_some_and(|(a, b)| is_whole(a) && is_whole(b));
         let found = b"\t;,|".iter().find(|&&mark| bare.trim().as_bytes().contains(&mark));
         self.separator = *found.filter(|_| !two_numbers).unwrap_or(&BLANKS);
+    }
+
+    /// Takes the first separator other than blanks that any row shows.
+    pub fn detect_separator_of_all(&mut self) {
+        let mut rows = std::iter::successors(self.following(), Self::following);
+        self.separator =
+            rows.find(|row| row.separator != BLANKS).map_or(BLANKS, |row| row.separator);
+    }
+
+    /// The next row, parted by the separator that it shows.
+    pub fn following(&self) -> Option<Self> {
+        let mut next = self.clone();
+        next.detect_separator();
+        next.advance().unwrap_or(false).then_some(next)
+    }
+
+    /// The next row, parted as this one is.
+    pub fn followed(&self) -> Option<Self> {
+        let mut next = self.clone();
+        next.advance().unwrap_or(false).then_some(next)
+    }
+
+    /// Whether this row and all below it can be read, and pass the test.
+    pub fn all(&self, mut test: impl FnMut(&[Cow<'a, str>]) -> bool) -> bool {
+        let mut rows = self.clone();
+        while test(&rows.cells) {
+            match rows.advance() {
+                Ok(true) => {}
+                other => return other.is_ok(),
+            }
+        }
+        false
+    }
+
+    /// Steps back, so that the current row is the next.
+    pub fn rewind(&mut self) {
+        self.next = self.at;
     }
 
     pub fn separator_name(&self) -> String {
@@ -100,10 +181,13 @@ impl<'a> Rows<'a> {
             let cell = match self.rest() {
                 [] | [b'\n' | b'\r', ..] if separator == BLANKS => break,
                 [b'"', ..] => self.quoted()?,
-                [b'{', ..] if past_nodes => self.take_until(ends_line).into(),
-                [b'#', ..] if past_nodes && separator <= BLANKS => break,
-                rest if is_comment(rest) && self.cells.iter().all(|cell| cell.is_empty()) => {
-                    if self.started && matches!(rest, [b'#', b'A'..=b'Z' | b'a'..=b'z' | 128.., ..])
+                [b'{', ..] if past_nodes => self.dictionary().into(),
+                [b'#', rest @ ..] if past_nodes && separator <= BLANKS && self.is_remark(rest) => {
+                    break;
+                }
+                _ if self.is_comment() && self.cells.iter().all(|cell| cell.is_empty()) => {
+                    if self.started
+                        && matches!(self.rest(), [b'#', b'A'..=b'Z' | b'a'..=b'z' | 128.., ..])
                     {
                         self.doubtful_comment.get_or_insert(self.at);
                     }
@@ -116,7 +200,9 @@ impl<'a> Rows<'a> {
                     let cell = self.take_until(|byte| byte == separator || ends_line(byte));
                     let remark =
                         cell.as_bytes().contains(&b'#').then(|| cell.find(" # ")).flatten();
-                    if let Some(end) = remark.filter(|_| !self.cells.is_empty()) {
+                    if let Some(end) =
+                        remark.filter(|_| !self.cells.is_empty() && self.comments != Comments::None)
+                    {
                         self.cells.push(cell[..end].trim().into());
                         break;
                     }
@@ -136,6 +222,38 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
+    #[inline]
+    fn is_comment(&self) -> bool {
+        self.comments.begin(&self.text[self.next..])
+    }
+
+    /// Whether a cell that is `#` and then this starts a comment.
+    fn is_remark(&self, rest: &[u8]) -> bool {
+        self.comments != Comments::None
+            && (self.cells.len() >= self.width || rest.starts_with(b" "))
+    }
+
+    /// A cell in braces, which may have the separator inside.
+    fn dictionary(&mut self) -> &'a str {
+        let start = self.next;
+        let mut depth = 0;
+        let mut quote = None;
+        let closes = |&byte: &u8| {
+            match (quote, byte) {
+                (None, b'\'' | b'"') => quote = Some(byte),
+                (None, b'{') => depth += 1,
+                (None, b'}') => depth -= 1,
+                (Some(open), _) if open == byte => quote = None,
+                _ => {}
+            }
+            depth == 0 || ends_line(byte)
+        };
+        self.next += self.rest().iter().position(closes).unwrap_or(self.rest().len());
+        let separator = self.separator;
+        self.take_until(|byte| byte == separator || ends_line(byte));
+        self.text[start..self.next].trim_end()
+    }
+
     /// A cell in double quotes, where `""` stands for one.
     fn quoted(&mut self) -> Parsed<Cow<'a, str>> {
         let start = self.next;
@@ -149,7 +267,7 @@ impl<'a> Rows<'a> {
         }
         let (inside, end) = (&self.text[start + 1..self.next - 1], self.next);
         self.skip_blanks();
-        let parted = self.next > end && (self.separator == BLANKS || is_comment(self.rest()));
+        let parted = self.next > end && (self.separator == BLANKS || self.is_comment());
         match self.rest().first() {
             Some(&byte) if !parted && byte != self.separator && !ends_line(byte) => {
                 Err(Flaw::at(start, "text follows the closing quote; a quote in a name is `\"\"`"))
@@ -163,9 +281,4 @@ impl<'a> Rows<'a> {
 #[inline]
 fn ends_line(byte: u8) -> bool {
     byte == b'\n' || byte == b'\r'
-}
-
-#[inline]
-fn is_comment(text: &[u8]) -> bool {
-    matches!(text, [b'#' | b'%', ..] | [b'/', b'/', ..])
 }

@@ -30,7 +30,11 @@ pub(super) struct Columns {
 impl Columns {
     /// Two nodes and a weight, from the first column that is in use.
     pub fn by_position(row: &[Cow<str>]) -> Self {
-        let first = row.iter().position(|cell| !cell.is_empty()).unwrap_or(0);
+        Self::from(row.iter().position(|cell| !cell.is_empty()).unwrap_or(0))
+    }
+
+    /// Two nodes and a weight, from this column on.
+    pub fn from(first: usize) -> Self {
         Self { ends: [first, first + 1], attributes: vec![("weight", first + 2)] }
     }
 
@@ -45,8 +49,11 @@ impl Columns {
         (!row.iter().any(|cell| is_number(cell))).then(|| Self::under(row, ends))
     }
 
-    /// With the attributes that a header names.
+    /// With the attributes that a header names. One that only numbers its columns is as good as none.
     pub fn under(header: &[Cow<str>], ends: [usize; 2]) -> Self {
+        if ends[1] == ends[0] + 1 && are_placeholders(&header[ends[0]..]) {
+            return Self::from(ends[0]);
+        }
         let find = |name| Some((name, header.iter().position(|cell| plain(cell) == name)?));
         Self { ends, attributes: Edge::ATTRIBUTES.into_iter().filter_map(find).collect() }
     }
@@ -56,10 +63,41 @@ impl Columns {
     }
 }
 
-fn plain(cell: &str) -> String {
+/// Whether the headings only count, as `0,1,2` and `V1,V2,V3` do.
+pub(super) fn are_placeholders(headings: &[Cow<str>]) -> bool {
+    let stem = headings.first().map_or("", |first| first.trim_end_matches(['0', '1']));
+    let filled = headings.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+    let numbers: Option<Vec<_>> =
+        headings[..filled].iter().map(|cell| cell.strip_prefix(stem)).collect();
+    numbers.is_some_and(|numbers| counts(&numbers))
+}
+
+/// Whether these count up from 0 or from 1.
+pub(super) fn counts(cells: &[impl AsRef<str>]) -> bool {
+    let from =
+        |start: usize| cells.iter().zip(start..).all(|(cell, n)| cell.as_ref().parse() == Ok(n));
+    from(0) || from(1)
+}
+
+/// In lower case, and without punctuation.
+pub(super) fn plain(cell: &str) -> String {
     cell.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 pub(super) fn is_number(cell: &str) -> bool {
     cell.parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+/// The weight that a cell of a matrix gives, which is 0 for each way of saying that there is no edge.
+pub(super) fn entry(cell: &str) -> Option<f64> {
+    let is = |word: &str| cell.eq_ignore_ascii_case(word);
+    if let Ok(number) = cell.parse::<f64>() {
+        return Some(if number.is_finite() { number } else { 0.0 });
+    }
+    if let Some((whole, rest)) = cell.split_once(',') {
+        // `1,000` is an edge, but whether its comma is a decimal one cannot be told.
+        let number: f64 = format!("{whole}.{rest}").parse().ok()?;
+        return Some(if rest.len() == 3 && number.abs() >= 1.0 { f64::NAN } else { number });
+    }
+    if is("true") { Some(1.0) } else { ["", "-", "na", "false"].into_iter().any(is).then_some(0.0) }
 }
