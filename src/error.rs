@@ -25,8 +25,7 @@ pub enum Error {
 impl Error {
     /// That the time was up.
     pub fn timed_out(timeout: Duration) -> Self {
-        let timeout = humantime::format_duration(timeout);
-        Limit::TooLarge(format!("no answer within the timeout of {timeout}")).into()
+        crate::limits::timed_out(timeout).into()
     }
 
     /// The cause, without the lines of the source.

@@ -33,6 +33,8 @@ pub mod deploy;
 mod error;
 mod files;
 pub mod html;
+#[doc(hidden)]
+pub mod limits;
 mod native;
 mod network;
 pub mod papers;

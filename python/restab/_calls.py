@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
 from restab import _inputs, _native
 from restab._check import Check, Search, Survey
+from restab._errors import LimitError
 from restab._garbage import no_collections
 from restab._inputs import Algorithm, Graph, NetworkX, Parameter, Path, Start, Time
 from restab._result import build
@@ -24,6 +25,7 @@ class Options(TypedDict, total=False):
     format: str | None
     largest_component: bool
     timeout: Time | None
+    memory: int | str | None
     threads: int | None
 
 
@@ -58,7 +60,6 @@ class Checking(Lemma, total=False):
     mean_service: bool
     boundedness: bool
     no_symmetry: bool
-    memory: int | str | None
 
 
 class Simulating(TypedDict, total=False):
@@ -142,7 +143,13 @@ def check(
         threads, client: how many cores to use, or a Dask cluster.
     """
     inputs = _inputs.algorithm(algorithm), _inputs.graph(graph)
-    result: Check | Survey | Search = _call("check", inputs, _inputs.options(options), client)
+    given = _inputs.options(options)
+    try:
+        result: Check | Survey | Search = _call("check", inputs, given, client)
+    except LimitError as error:
+        if finished := vars(error).pop("_outcome", None):
+            error.survey = build(Survey, finished, _inputs.code("check", inputs, given))
+        raise
     return result
 
 
@@ -164,7 +171,7 @@ def simulate(
         faults: once a run has converged, corrupt so many processes and measure the recovery.
         service: go on for so many steps, and measure the waits between turns.
         redraw: draw a random network anew for each run.
-        timeout, threads, client: as for `check`.
+        memory, timeout, threads, client: as for `check`.
     """
     inputs = _inputs.algorithm(algorithm), _inputs.graph(graph)
     result: Simulation = _call("simulate", inputs, _inputs.options(dict(options)), client)
@@ -206,7 +213,7 @@ def sweep(
         daemon, params: one value or many, as in `params={"k": range(2, 6)}`.
         out: add each row to this CSV or JSON lines file, and skip the points that it has.
         append: allow that file to hold results of other sweeps.
-        timeout: for each point.
+        memory, timeout: for each point.
         threads, client: how many cores to use, or a Dask cluster.
     """
     inputs = _inputs.each(algorithms, _inputs.algorithm), _inputs.each(graphs, _inputs.graph)
@@ -219,7 +226,7 @@ def symmetry(graph: Graph, **options: Unpack[SymmetryOptions]) -> Symmetry:
 
     Options:
         budget: search this long, by default 10 seconds, and then give bounds.
-        root, ids, ports, format, largest_component, timeout, threads: as for `check`.
+        root, ids, ports, format, largest_component, memory, timeout, threads: as for `check`.
     """
     result: Symmetry = _call("symmetry", (_inputs.graph(graph),), _inputs.options(dict(options)))
     return result

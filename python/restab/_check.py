@@ -159,12 +159,19 @@ class Survey(Result):
     invariant: bool | None
     ensures: bool | None
     recurs: bool | None
+    potential: bool | None
     exclusion: bool | None
     starvation_free: bool | None
+    certain: bool | None
+    self_stabilizing: bool | None
+    #: The other way round: true if one instance has a deadlock, and false if none has.
+    deadlock: bool | None
     instances: int
     configurations: int
     refused: int
     too_large: tuple[TooLarge, ...]
+    #: If a limit stopped it, the number of nodes that it had come to. `sizes` ends before it.
+    stopped_at: int | None
     #: The smallest instance that fails. None after it is counted.
     failure: Case | None
     cost: str

@@ -1,5 +1,12 @@
 """Why there is no answer. A false verdict is an answer, and raises nothing."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from restab._check import Survey
+
 
 class Error(Exception):
     """The base of restab's exceptions. The message is the one that the command prints."""
@@ -15,6 +22,9 @@ class SourceError(InputError):
 
 class LimitError(Error):
     """A limit of size, memory or time was reached. This is never a verdict."""
+
+    #: If it stopped a survey, the sizes that were finished.
+    survey: Survey | None = None
 
 
 class Notice(UserWarning):

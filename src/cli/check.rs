@@ -5,12 +5,13 @@ use restab_check::{Options, Use};
 use restab_core::Cost;
 
 use super::{
+    advice,
     arguments::{Lemma, Subject, note_unused_values},
-    console::{Console, Status, save, warn},
+    console::{Console, Status, complain, help, save, warn},
     page::Html,
-    values::{count, duration, fresh_seed, size, start},
+    values::{count, duration, fresh_seed, start},
 };
-use crate::{Error, Problem, Saved, Scope, Searched, Source, Varied, files, html::Page, text};
+use crate::{Error, Problem, Saved, Scope, Searched, Varied, html::Page, text};
 
 #[derive(Args)]
 pub(super) struct Check {
@@ -77,38 +78,21 @@ pub(super) struct Settings {
     /// Explore every configuration, rather than one of each orbit
     #[arg(long)]
     no_symmetry: bool,
-
-    /// Give up with exit status 3 rather than hold more than this, such as 500MB or 8GiB
-    /// [default: four fifths of what is free]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
-    memory: Option<u64>,
 }
 
 impl Settings {
-    pub fn options(&self) -> Options {
+    pub fn options(&self, console: &Console) -> Options {
         let mut options = Options::default();
         (options.cost, options.exact, options.best) = (self.cost, self.exact, self.best);
         (options.mean_service, options.boundedness) = (self.mean_service, self.boundedness);
-        (options.within, options.memory) = (self.within, self.memory);
+        options.within = self.within;
+        options.memory = console.memory;
         options.symmetry = if self.no_symmetry { Use::Never } else { Use::WhereItPays };
         options
     }
 }
 
 impl Check {
-    /// What to try when the problem is too large.
-    pub fn advice(&self) -> Vec<&'static str> {
-        let smaller = match self.settings.no_symmetry {
-            true => "leave out --no-symmetry, or try a smaller network",
-            false => {
-                "try a smaller network, smaller ranges, a narrower `initial`, or more --memory"
-            }
-        };
-        let instead = "at this size, `--search 30s` hunts for bad runs, and `restab simulate` samples typical ones";
-        let endless = Source::find(&self.subject.algorithm).is_ok_and(|source| !source.is_finite());
-        if self.search.is_some() || endless { Vec::new() } else { vec![smaller, instead] }
-    }
-
     pub fn run(&self, console: &Console) -> Result<Status, Error> {
         let (mut problem, varied) = match self.search {
             Some(_) => (self.subject.problem()?, Varied::default()),
@@ -116,8 +100,7 @@ impl Check {
         };
         problem.scope = Scope { init: self.init.clone(), ..self.lemma.scope() };
         note_unused_values(&problem.graph, self.init.as_deref());
-        self.witness.iter().try_for_each(|path| files::probe(path))?;
-        self.html.probe()?;
+        console.prepare([&self.witness, &self.html.path])?;
         match self.search {
             Some(time) => self.search(&problem, time, console),
             None if problem.is_many(varied) => self.survey(&problem, varied, console),
@@ -125,8 +108,8 @@ impl Check {
         }
     }
 
-    fn options(&self) -> Options {
-        let mut options = self.settings.options();
+    fn options(&self, console: &Console) -> Options {
+        let mut options = self.settings.options(console);
         options.witness = self.witness.is_some();
         options
     }
@@ -137,7 +120,15 @@ impl Check {
     }
 
     fn check(&self, problem: &Problem, console: &Console) -> Result<Status, Error> {
-        let answer = console.watched(|watch| problem.check(&self.options(), watch))?;
+        let answer = match console.watched(|watch| problem.check(&self.options(console), watch)) {
+            Err(error @ Error::Limit(_)) => {
+                let status = complain(&error);
+                let advise = || advice::after_refusal(problem, &self.options(console));
+                console.guard.leniently(advise).iter().for_each(|advice| help(advice));
+                return Ok(status);
+            }
+            answer => answer?,
+        };
         console.print(&answer, text::check)?;
         warn(&answer.result.warnings);
         self.save_witness(|| Ok(Saved::of_check(problem, answer.result.clone())))?;
@@ -151,14 +142,19 @@ impl Check {
         varied: Varied,
         console: &Console,
     ) -> Result<Status, Error> {
-        let survey =
-            console.watched(|watch| problem.survey(varied, &self.settings.options(), watch))?;
+        let options = self.settings.options(console);
+        let (survey, limit) =
+            console.stopping(|watch| problem.survey_so_far(None, varied, &options, watch))?;
         console.print(&survey, text::survey)?;
         warn(&survey.warnings);
+        if let Some(limit) = limit.filter(|_| survey.stopped_at.is_some()) {
+            complain(&limit.into());
+        }
         let shown = survey.failure.as_ref().or(survey.worst_instance.as_ref());
         if let Some(problem) = shown.and_then(|case| case.problem.as_ref()) {
             self.save_witness(|| {
-                let answer = console.watched(|watch| problem.check(&self.options(), watch))?;
+                let answer =
+                    console.watched(|watch| problem.check(&self.options(console), watch))?;
                 Ok(Saved::of_check(problem, answer.result))
             })?;
         }

@@ -4,20 +4,29 @@ use std::{
     ffi::OsString,
     io::{self, Write},
     num::NonZeroUsize,
-    path::Path,
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
     time::Duration,
 };
 
 use clap::Args;
 use restab_check::Warning;
-use restab_core::Watch;
+use restab_core::{Limit, Watch};
 use serde::Serialize;
 
 use super::{
+    guard::Guard,
     progress,
-    values::{MAX_THREADS, duration},
+    values::{MAX_THREADS, duration, size},
 };
-use crate::{Error, files, text};
+use crate::{
+    Error,
+    files::{
+        output::{self, Destination},
+        stream,
+    },
+    limits, text,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Status {
@@ -44,6 +53,11 @@ pub(super) struct Console {
     #[arg(long, global = true, value_name = "TIME", value_parser = duration)]
     pub timeout: Option<Duration>,
 
+    /// Give up with exit status 3 rather than hold more than this, such as 500MB or 8GiB
+    /// [default: four fifths of what is free]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
+    pub memory: Option<u64>,
+
     /// Threads to use. No result depends on it [default: all cores]
     #[arg(long, global = true, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -55,24 +69,60 @@ pub(super) struct Console {
     /// See [`super::run`].
     #[arg(skip)]
     pub launcher: Vec<OsString>,
+
+    #[arg(skip)]
+    pub guard: Guard,
 }
 
 impl Console {
+    /// Threads otherwise start on first use, where a failure would be a panic.
     pub fn start_threads(&self) -> Result<(), Error> {
-        let Some(threads) = self.threads else { return Ok(()) };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get().min(MAX_THREADS));
-        pool.build_global().map_err(|error| Error::Input(format!("cannot start threads: {error}")))
+        if self.threads.is_none() && restab_check::address_space().is_none() {
+            return Ok(());
+        }
+        let threads = self.threads.map_or(0, |threads| threads.get().min(MAX_THREADS));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+        Ok(pool.build_global().map_err(limits::no_threads)?)
+    }
+
+    /// Tries the files that results will go to, once the inputs are read and before the work.
+    pub fn prepare<'a>(
+        &self,
+        paths: impl IntoIterator<Item = &'a Option<PathBuf>>,
+    ) -> Result<(), Error> {
+        let destinations = output::prepare(paths.into_iter().filter_map(Option::as_deref))?;
+        if destinations.iter().any(|each| !matches!(each, Destination::Printed)) {
+            self.guard.work_unread();
+        }
+        Ok(())
     }
 
     /// Runs `work` with a progress bar. At the timeout the process exits, whatever it is doing.
-    pub fn watched<T>(&self, work: impl FnOnce(&Watch) -> T) -> T {
-        let exit = || std::process::exit(complain(&self.timed_out(), &[]) as i32);
-        progress::watched(self.timeout, exit, work)
+    pub fn watched<T>(&self, work: impl FnOnce(&Watch) -> Result<T, Error>) -> Result<T, Error> {
+        let watch = Watch::default().with_memory(self.memory);
+        progress::watched(&watch, self.timeout, Duration::ZERO, work)?
     }
 
-    /// The same for work that keeps to the timeout by itself.
-    pub fn with_bar<T>(&self, work: impl FnOnce(&Watch) -> T) -> T {
-        progress::watched(None, || (), work)
+    /// The same for work that keeps to the timeout and the memory limit by itself.
+    pub fn with_bar<T>(&self, work: impl FnOnce(&Watch) -> Result<T, Error>) -> Result<T, Error> {
+        let watch = Watch::default().with_memory(self.memory);
+        self.guard.leniently(|| progress::watched(&watch, None, Duration::ZERO, work))?
+    }
+
+    /// The same for work that has something to show when it is stopped. Beside that is the limit
+    /// that stopped it.
+    pub fn stopping<T>(
+        &self,
+        work: impl FnOnce(&Watch) -> Result<T, Error>,
+    ) -> Result<(T, Option<Limit>), Error> {
+        /// For a stage that is slow to stop.
+        const GRACE: Duration = Duration::from_secs(5);
+        let watch = Watch::default().with_memory(self.memory);
+        let work = |watch: &Watch| limits::within(self.timeout, watch, work);
+        match self.guard.leniently(|| progress::watched(&watch, self.timeout, GRACE, work))?? {
+            (Err(Error::Limit(Limit::Stopped)), Some(limit)) => Err(limit.into()),
+            (result, limit) => Ok((result?, limit)),
+        }
     }
 
     /// For work that has no progress to show, and must not wake up while it is idle.
@@ -80,7 +130,7 @@ impl Console {
         if let Some((timeout, limit)) = self.timeout.map(|timeout| (timeout, self.timed_out())) {
             std::thread::spawn(move || {
                 std::thread::sleep(timeout);
-                std::process::exit(complain(&limit, &[]) as i32)
+                end_once(|| complain(&limit))
             });
         }
     }
@@ -112,19 +162,14 @@ impl Console {
         text + "\n"
     }
 
-    /// A reader that has gone away does not change the verdict.
     pub fn write(&self, text: &str) -> Result<(), Error> {
         // Stripping styles writes line by line, and JSON has none.
         let written = match self.json {
             true => io::stdout().write_all(text.as_bytes()),
             false => anstream::stdout().write_all(text.as_bytes()),
         };
-        match written {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Error::Input(format!("cannot write the result: {error}")))
-            }
-            _ => Ok(()),
-        }
+        stream::unless_unread(written)
+            .map_err(|error| Error::Input(format!("cannot write the result: {error}")))
     }
 }
 
@@ -138,24 +183,34 @@ pub(super) fn warn(warnings: &[Warning]) {
     }
 }
 
-/// `advice` says what to try if a limit was reached.
-pub(super) fn complain(error: &Error, advice: &[&str]) -> Status {
+pub(super) fn complain(error: &Error) -> Status {
     let mut stderr = anstream::stderr();
     _ = match error {
         Error::Source(error) => writeln!(stderr, "{}", error.styled()),
         Error::Reported { message, .. } => writeln!(stderr, "{message}"),
         other => writeln!(stderr, "{}: {other}", text::styled(text::BAD, "error")),
     };
-    let Error::Limit(_) = error else { return Status::BadInput };
-    advice.iter().for_each(|advice| {
-        _ = writeln!(stderr, "{}: {advice}", text::styled(text::STRONG, "help"))
-    });
-    Status::Limit
+    if let Error::Limit(_) = error { Status::Limit } else { Status::BadInput }
+}
+
+pub(super) fn help(advice: &str) {
+    _ = writeln!(anstream::stderr(), "{}: {advice}", text::styled(text::STRONG, "help"));
+}
+
+/// Ends the process from any thread. Of several that do so at once, only the first says why.
+pub(super) fn end_once(last_words: impl FnOnce() -> Status) -> ! {
+    static ENDING: AtomicBool = AtomicBool::new(false);
+    if ENDING.swap(true, Relaxed) {
+        // The first may be this very thread, if it has run out of memory for its words.
+        std::thread::sleep(Duration::from_secs(1));
+        std::process::exit(Status::Limit as i32);
+    }
+    std::process::exit(last_words() as i32)
 }
 
 pub(super) fn save(path: &Path, contents: &[u8]) -> Result<(), Error> {
-    if let Some(backup) = files::write(path, contents)? {
-        notice(&format!("what {} held before is now in {}", path.display(), backup.display()));
+    if let Some(backup) = output::write(path, contents)? {
+        notice(&output::moved(path, &backup));
     }
     Ok(())
 }

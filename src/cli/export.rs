@@ -48,8 +48,10 @@ impl Export {
                 Error::Input("--out names the model; a .props file is written beside it".into()),
             ),
             Some(path) => {
+                let property = path.with_extension("props");
+                console.prepare([&self.out, &Some(property.clone())])?;
                 save(path, prism.model.as_bytes())?;
-                save(&path.with_extension("props"), format!("{}\n", prism.property).as_bytes())
+                save(&property, format!("{}\n", prism.property).as_bytes())
             }
             None => console
                 .print(&json!({"model": prism.model, "property": prism.property}), |_| {

@@ -1,5 +1,6 @@
 //! The `restab` command. Each subcommand has a file, with its arguments and what it does.
 
+mod advice;
 mod arguments;
 mod check;
 #[cfg(unix)]
@@ -7,6 +8,7 @@ mod cluster;
 mod completions;
 mod console;
 mod export;
+mod guard;
 mod interactive;
 mod landmarks;
 #[cfg(unix)]
@@ -29,7 +31,7 @@ use self::{
     console::{Console, Status},
     page::Html,
 };
-use crate::{Error, Saved, Source, html::Page, papers::Paper, text};
+use crate::{Error, Saved, Source, allocator::WHEN_EXHAUSTED, html::Page, papers::Paper, text};
 
 #[derive(Parser)]
 #[command(name = "restab", version, about)]
@@ -117,14 +119,24 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, launcher: Vec<OsString
         }
     };
     (console.words, console.launcher) = (words, launcher);
-    let status = console.start_threads().and_then(|()| command.run(&console));
-    status.unwrap_or_else(|error| {
-        let advice = if let Command::Check(check) = &command { check.advice() } else { Vec::new() };
-        console::complain(&error, &advice)
-    }) as u8
+    _ = WHEN_EXHAUSTED.set(guard::exhausted);
+    let work = || console.start_threads().and_then(|()| command.run(&console));
+    let status = match command.is_deployed() && console.memory.is_none() {
+        true => work(),
+        false => console.guard.run(console.memory, work).flatten(),
+    };
+    status.unwrap_or_else(|error| console::complain(&error)) as u8
 }
 
 impl Command {
+    /// Such a command must not wake up while it is idle.
+    fn is_deployed(&self) -> bool {
+        #[cfg(unix)]
+        return matches!(self, Self::Deployed(_));
+        #[cfg(not(unix))]
+        false
+    }
+
     fn run(&self, console: &Console) -> Result<Status, Error> {
         match self {
             Self::List => {
@@ -148,7 +160,7 @@ impl Command {
             Self::Sweep(sweep) => return sweep.run(console),
             Self::Symmetry(symmetry) => return symmetry.run(console),
             Self::Reproduce { paper, html } => {
-                html.probe()?;
+                console.prepare([&html.path])?;
                 let mut papers = Vec::new();
                 for paper in
                     Paper::ALL.into_iter().filter(|each| paper.is_none_or(|paper| paper == *each))
@@ -166,6 +178,7 @@ impl Command {
             Self::Completions { shell } => console.write(&completions::script(*shell))?,
             #[cfg(unix)]
             Self::Deployed(command) => {
+                console.guard.work_unread();
                 return match command {
                     Deployed::Cluster(cluster) => cluster.run(console),
                     Deployed::Node(node) => node.run(console),
@@ -175,10 +188,10 @@ impl Command {
                 };
             }
             Self::Replay { file, html } => {
-                html.probe()?;
                 let (problem, answer) = console.watched(|_| {
                     let saved = Saved::open(file)?;
-                    Ok::<_, Error>((saved.problem.clone(), saved.replay()?))
+                    console.prepare([&html.path])?;
+                    Ok((saved.problem.clone(), saved.replay()?))
                 })?;
                 console.print(&answer, text::replay)?;
                 html.save(console, None, |watch| Page::replay(&problem, &answer, watch))?;

@@ -6,22 +6,18 @@ use clap::Args;
 use restab_core::Watch;
 
 use super::console::{Console, save};
-use crate::{Error, files, html::Page};
+use crate::{Error, html::Page};
 
 #[derive(Args)]
 pub(super) struct Html {
     /// Also write the result as one web page, with figures, that works offline
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    #[arg(id = "html", long = "html", value_name = "FILE")]
+    pub path: Option<PathBuf>,
 }
 
 impl Html {
     pub fn is_wanted(&self) -> bool {
-        self.html.is_some()
-    }
-
-    pub fn probe(&self) -> Result<(), Error> {
-        self.html.iter().try_for_each(|path| files::probe(path))
+        self.path.is_some()
     }
 
     /// Makes the page only if it is wanted. A seed that was drawn afresh joins the command.
@@ -31,7 +27,7 @@ impl Html {
         fresh_seed: Option<u64>,
         page: impl FnOnce(&Watch) -> Result<Page, Error>,
     ) -> Result<(), Error> {
-        let Some(path) = &self.html else { return Ok(()) };
+        let Some(path) = &self.path else { return Ok(()) };
         let mut words = vec!["restab".to_owned()];
         words.extend(console.words.iter().skip(1).map(|word| word.to_string_lossy().into_owned()));
         let end = words.iter().position(|word| word == "--").unwrap_or(words.len());

@@ -1,14 +1,16 @@
 //! The progress bar and the timeout, on a thread beside the work.
 
 use std::{
+    convert::Infallible,
     io::{self, IsTerminal},
-    sync::mpsc::{self, RecvTimeoutError},
-    thread,
     time::{Duration, Instant},
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
 use restab_core::{Progress, Watch};
+
+use super::console::{complain, end_once};
+use crate::{Error, limits::beside};
 
 const TICK: Duration = Duration::from_millis(100);
 
@@ -17,37 +19,32 @@ const QUIET: Duration = Duration::from_millis(500);
 
 /// Runs `work`, with a bar on standard error if that is a terminal.
 ///
-/// At the timeout it calls `overrun`. Ctrl-C keeps its default action, and so ends the process at once.
+/// `grace` after the timeout, the process ends whatever it is doing, as it does on Ctrl-C.
 pub(super) fn watched<T>(
+    watch: &Watch,
     timeout: Option<Duration>,
-    overrun: impl FnOnce() + Send,
+    grace: Duration,
     work: impl FnOnce(&Watch) -> T,
-) -> T {
-    let watch = &Watch::default();
+) -> Result<T, Error> {
     if timeout.is_none() && !io::stderr().is_terminal() {
-        return work(watch);
+        return Ok(work(watch));
     }
-    let (running, finished) = mpsc::channel::<()>();
-    thread::scope(|scope| {
-        scope.spawn(move || {
-            let start = Instant::now();
-            let left =
-                || timeout.map_or(Duration::MAX, |timeout| timeout.saturating_sub(start.elapsed()));
-            let mut bar = None;
-            while finished.recv_timeout(TICK.min(left())) == Err(RecvTimeoutError::Timeout) {
-                if left().is_zero() {
-                    bar.iter().for_each(ProgressBar::finish_and_clear);
-                    return overrun();
-                }
-                if start.elapsed() > QUIET {
-                    draw(bar.get_or_insert_with(ProgressBar::no_length), watch.progress());
-                }
-            }
+    let start = Instant::now();
+    let timeout = timeout.unwrap_or(Duration::MAX);
+    let mut bar = None;
+    let look = || {
+        let Some(left) = timeout.saturating_add(grace).checked_sub(start.elapsed()) else {
             bar.iter().for_each(ProgressBar::finish_and_clear);
-        });
-        let _running = running;
-        work(watch)
-    })
+            end_once(|| complain(&Error::timed_out(timeout)));
+        };
+        if start.elapsed() > QUIET {
+            draw(bar.get_or_insert_with(ProgressBar::no_length), watch.progress());
+        }
+        Ok::<_, Infallible>(TICK.min(left))
+    };
+    let (result, _) = beside(look, || work(watch))?;
+    bar.iter().for_each(ProgressBar::finish_and_clear);
+    Ok(result)
 }
 
 fn draw(bar: &ProgressBar, Progress { stage, done, total }: Progress) {

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{
     arguments::{Subject, note_unused_values},
     console::{Console, Status, save},
-    interactive,
+    interactive::{self, Played},
     page::Html,
     values::{count, fresh_seed, start},
 };
@@ -98,8 +98,6 @@ impl Simulate {
     pub fn run(&self, console: &Console) -> Result<Status, Error> {
         let (mut problem, mut batch) = (self.subject.problem()?, self.settings.batch(fresh_seed()));
         note_unused_values(&problem.graph, batch.init.as_deref());
-        self.csv.iter().chain(&self.save).try_for_each(|path| files::probe(path))?;
-        self.html.probe()?;
         let fresh = self.settings.seed.is_none().then_some(batch.options.seed);
         if let Some(path) = &self.witness {
             let saved = Saved::open(path)?;
@@ -112,6 +110,7 @@ impl Simulate {
             batch.witness = Some(saved.witness.ok_or_else(missing)?);
             problem.daemon = problem.daemon.or(saved.problem.daemon);
         }
+        console.prepare([&self.csv, &self.save, &self.html.path])?;
         let recorded = self.trace || self.save.is_some() || self.interactive;
         if recorded && self.run.is_none() && self.settings.runs.is_some_and(|runs| runs != 1) {
             return Err(Error::Input(
@@ -128,8 +127,10 @@ impl Simulate {
             Ok::<_, Error>(saved)
         };
         if self.interactive {
-            let (daemon, trace) = interactive::play(&problem.of_run(&batch, batch.first)?, &batch)?;
+            let Played { daemon, trace, ending } =
+                interactive::play(&problem.of_run(&batch, batch.first)?, &batch)?;
             let saved = save_run(daemon, trace)?;
+            ending?;
             let page = |watch: &_| Page::replay(&saved.problem.clone(), &saved.replay()?, watch);
             return self.html.save(console, fresh, page).map(|()| Status::Holds);
         }

@@ -77,7 +77,7 @@ impl Sweep {
     pub fn run(&self, console: &Console) -> Result<Status, Error> {
         let (grid, task, scope) = match self {
             Self::Check { grid, lemma, settings } => {
-                (grid, Task::Check(settings.options()), lemma.scope())
+                (grid, Task::Check(settings.options(console)), lemma.scope())
             }
             Self::Simulate { grid, settings } => {
                 (grid, Task::Simulate(settings.batch(0)), Scope::default())
@@ -89,9 +89,13 @@ impl Sweep {
         graphs.iter().flat_map(|graph| graph.remarks(task.init())).for_each(|text| notice(&text));
         let jobs =
             task.at(sweep::points(&sources, &graphs, &grid.daemons, &grid.parameters)?, &scope);
-        grid.html.probe()?;
         let store =
             grid.out.as_ref().map(|path| Store::open(path, &jobs, grid.append)).transpose()?;
+        store.iter().filter_map(Store::notice).for_each(notice);
+        if store.as_ref().is_some_and(|store| !store.is_printed()) {
+            console.guard.work_unread();
+        }
+        console.prepare([&grid.html.path])?;
         let mut points = sweep::Sweep::new(&jobs, store, console.timeout, None);
         let known = points.stored();
         if known > 0 {
@@ -107,7 +111,7 @@ impl Sweep {
             console.with_bar(|watch| points.next(watch))?
         {
             console.print(&row, |row| table.row(job, row))?;
-            error.iter().for_each(|error| _ = complain(error, &[]));
+            error.iter().for_each(|error| _ = complain(error));
             results.push((job, row));
         }
         for fit in sweep::fits(&results) {

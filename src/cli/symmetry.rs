@@ -12,7 +12,7 @@ use super::{
     values::duration,
 };
 use crate::{
-    Error, Graph, Symmetries, files,
+    Error, Graph, Symmetries,
     html::{Gallery, Page},
     text,
 };
@@ -56,8 +56,8 @@ pub(super) struct Symmetry {
 impl Symmetry {
     pub fn run(&self, console: &Console) -> Result<Status, Error> {
         self.landmarks.refuse_all()?;
-        self.html.probe()?;
         let graph = console.watched(|_| self.landmarks.on(&self.reading.find(&self.graph)?))?;
+        console.prepare([&self.witness, &self.html.path])?;
         if graph.count() != 1 && self.view.is_none() && self.witness.is_none() {
             let mut gallery = Gallery::default();
             let status =
@@ -73,7 +73,6 @@ impl Symmetry {
             self.html.save(console, None, |_| Page::view(&graph, &view))?;
             return Ok(Status::Holds);
         }
-        self.witness.iter().try_for_each(|path| files::probe(path))?;
         let found =
             console.watched(|watch| Symmetries::of(&graph, &network, self.budget, watch))?;
         console.print(&found, text::symmetry)?;

@@ -1,6 +1,7 @@
 //! Cutting a survey into pieces, and checking one of them.
 
 use std::{
+    convert::Infallible,
     iter,
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
@@ -55,7 +56,7 @@ pub(crate) struct Instances {
     instances: Vec<Instance>,
 }
 
-/// What the instances of a piece come to, up to the first that fails.
+/// What the instances of a piece come to, up to the first that fails or is stopped.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Found {
     survey: Survey,
@@ -114,22 +115,24 @@ impl Piece for Instances {
         options.memory.get_or_insert_with(restab_check::default_memory);
         let check = |at: usize| self.instances[at].check(&builder, &options, &watch.quiet());
         let end = AtomicUsize::new(usize::MAX);
-        let results = in_order(self.instances.len(), |at| {
-            watch.advance(1)?;
-            let result = (at < end.load(Relaxed)).then(|| check(at));
+        let Ok(results) = in_order(self.instances.len(), |at| {
+            let result = (at < end.load(Relaxed) && watch.advance(1).is_ok()).then(|| check(at));
             if let Some(Err(_) | Ok(Survey { failure: Some(_), .. })) = result {
                 end.fetch_min(at, Relaxed);
             }
-            Ok::<_, Limit>(result.map(|result| result.map(Box::new)))
-        })?;
+            Ok::<_, Infallible>(result.map(|result| result.map(Box::new)))
+        });
         let mut survey = Survey::default();
         for (at, result) in results.into_iter().map_while(|result| result).enumerate() {
-            let mut one = *result?;
-            // Alone, it may fit in the memory that it had to share.
-            if !one.too_large.is_empty() && self.instances.len() > 1 {
-                one = check(at)?;
+            let result = match result {
+                // Alone, it may fit in the memory that it had to share.
+                Ok(one) if !one.too_large.is_empty() && self.instances.len() > 1 => check(at),
+                result => result.map(|one| *one),
+            };
+            match result {
+                Err(Error::Limit(Limit::Stopped)) => break,
+                one => survey.extend(one?),
             }
-            survey.extend(one);
             if survey.failure.is_some() {
                 break;
             }

@@ -3,7 +3,7 @@
 mod instances;
 
 use restab_check::{ClaimVerdict, Interval, Options, Report, Warning};
-use restab_core::{Cost, Watch};
+use restab_core::{Cost, Limit, Watch};
 use restab_graph::Landmarks;
 use serde::{Deserialize, Serialize};
 
@@ -39,14 +39,22 @@ pub struct Survey {
     pub invariant: Option<bool>,
     pub ensures: Option<bool>,
     pub recurs: Option<bool>,
+    pub potential: Option<bool>,
     pub exclusion: Option<bool>,
     pub starvation_free: Option<bool>,
+    pub certain: Option<bool>,
+    pub self_stabilizing: Option<bool>,
+    /// The other way round: true if one instance has a deadlock, and false if none has.
+    pub deadlock: Option<bool>,
     /// Those that were checked, and their initial configurations.
     pub instances: u64,
     pub configurations: u64,
     /// Those that `network` or `require` rules out.
     pub refused: u64,
     pub too_large: Vec<TooLarge>,
+    /// If the work was stopped, the number of nodes that it had come to. `sizes` ends before it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stopped_at: Option<usize>,
     /// The smallest instance that fails. None after it is counted.
     pub failure: Option<Case>,
     pub cost: Cost,
@@ -120,6 +128,18 @@ impl Problem {
         options: &Options,
         watch: &Watch,
     ) -> Result<Survey, Error> {
+        let survey = self.survey_so_far(workers, varied, options, watch)?;
+        if survey.stopped_at.is_some() { Err(Limit::Stopped.into()) } else { Ok(survey) }
+    }
+
+    /// The same, except that a stop gives the sizes that were finished, with no verdict.
+    pub fn survey_so_far(
+        &self,
+        workers: Option<&dyn Workers>,
+        varied: Varied,
+        options: &Options,
+        watch: &Watch,
+    ) -> Result<Survey, Error> {
         let builder = self.builder()?;
         let reads = builder.reads();
         let free = Landmarks {
@@ -146,20 +166,38 @@ impl Problem {
             .reads
             .extend((free.ids && builder.reads_id_values()).then(|| Survey::ID_VALUES.to_owned()));
         watch.begin("instances checked", None);
-        let networks = self.graph.by_size()?.into_iter().map(|index| {
+        let order = self.graph.by_size()?;
+        // For each network that was reached, the instances up to its last.
+        let mut ends = Vec::new();
+        let networks = order.iter().map(|&index| {
             watch.check()?;
-            instances::of(&builder, self.graph.get(index)?, free, fixed)
+            let instances = instances::of(&builder, self.graph.get(index)?, free, fixed)?;
+            ends.push(ends.last().unwrap_or(&0) + instances.len() as u64);
+            Ok(instances)
         });
         let pieces = Instances::cut(self, options, networks, workers.map(Workers::width));
         let mut parts = Parts::new(pieces, workers);
-        while survey.failure.is_none()
-            && let Some(found) = parts.next(watch)?
-        {
-            survey.extend(found.into_survey());
+        while survey.failure.is_none() {
+            match parts.next(watch) {
+                Ok(Some(found)) => survey.extend(found.into_survey()),
+                Ok(None) | Err(Error::Limit(Limit::Stopped)) => break,
+                Err(error) => return Err(error),
+            }
+        }
+        drop(parts);
+        let done = survey.instances + survey.refused + survey.too_large.len() as u64;
+        let unfinished = order.get(ends.partition_point(|&end| end <= done));
+        if let Some(&index) = unfinished.filter(|_| survey.failure.is_none()) {
+            let graph = self.graph.get(index)?;
+            let nodes = graph.nodes().map_or_else(|| graph.network().map(|it| it.nodes()), Ok)?;
+            survey.sizes.retain(|size| size.nodes < nodes);
+            survey.stopped_at = Some(nodes);
         }
         survey.conclude()
     }
 }
+
+type Reading = fn(&Report) -> Option<bool>;
 
 /// Unbounded is the greatest. The interval that reaches highest holds the greater value too.
 fn exceeds(value: &Option<Interval>, other: &Option<Interval>) -> bool {
@@ -174,12 +212,16 @@ impl Survey {
 
     fn of(case: Case) -> Self {
         let Answer { setting, result: report } = &case.answer;
-        let counted = Self {
+        let mut counted = Self {
             instances: 1,
             configurations: report.configurations,
             fake_ids: setting.fake_ids,
+            deadlock: Some(report.deadlock),
             ..Self::default()
         };
+        for (read, verdict) in counted.verdicts() {
+            *verdict = read(report);
+        }
         if !report.holds() {
             return Self { failure: Some(case), ..counted };
         }
@@ -205,7 +247,11 @@ impl Survey {
     }
 
     /// Adds the instances that come next. Ties go to the earlier, so any grouping gives the same.
-    fn extend(&mut self, later: Self) {
+    fn extend(&mut self, mut later: Self) {
+        for ((_, verdict), (_, later)) in self.verdicts().into_iter().zip(later.verdicts()) {
+            *verdict = verdict.iter().chain(&*later).copied().min();
+        }
+        self.deadlock = self.deadlock.max(later.deadlock);
         self.instances += later.instances;
         self.configurations += later.configurations;
         self.refused += later.refused;
@@ -244,7 +290,8 @@ impl Survey {
     }
 
     fn conclude(mut self) -> Result<Self, Error> {
-        if self.instances == 0 && self.too_large.is_empty() {
+        let is_whole = self.too_large.is_empty() && self.stopped_at.is_none();
+        if self.instances == 0 && is_whole {
             return Err(Error::Input(format!(
                 "the algorithm refuses every network of {}",
                 self.graph
@@ -253,18 +300,29 @@ impl Survey {
         if self.failure.is_some() {
             (self.worst, self.worst_instance, self.claims, self.warnings) = Default::default();
         }
-        let complete = self.failure.is_none() && self.too_large.is_empty();
-        if let Some(Case { answer: Answer { result: report, .. }, .. }) =
-            self.failure.as_ref().or(self.worst_instance.as_ref())
-        {
-            let overall = |verdict: Option<bool>| verdict.filter(|&holds| complete || !holds);
-            [self.holds, self.converges, self.closure, self.invariant] =
-                [Some(report.holds()), Some(report.converges), report.closure, report.invariant]
-                    .map(overall);
-            [self.ensures, self.recurs, self.exclusion, self.starvation_free] =
-                [report.ensures, report.recurs, report.exclusion, report.starvation_free]
-                    .map(overall);
+        if !is_whole || self.failure.is_some() {
+            for (_, verdict) in self.verdicts() {
+                verdict.take_if(|holds| *holds);
+            }
+            self.deadlock.take_if(|found| !*found);
         }
         Ok(self)
+    }
+
+    /// Each verdict that must hold on every instance, with how to read it from the report of one.
+    fn verdicts(&mut self) -> [(Reading, &mut Option<bool>); 11] {
+        [
+            (|report| Some(report.holds()), &mut self.holds),
+            (|report| Some(report.converges), &mut self.converges),
+            (|report| report.closure, &mut self.closure),
+            (|report| report.invariant, &mut self.invariant),
+            (|report| report.ensures, &mut self.ensures),
+            (|report| report.recurs, &mut self.recurs),
+            (|report| report.potential, &mut self.potential),
+            (|report| report.exclusion, &mut self.exclusion),
+            (|report| report.starvation_free, &mut self.starvation_free),
+            (|report| Some(report.certain), &mut self.certain),
+            (|report| Some(report.self_stabilizing), &mut self.self_stabilizing),
+        ]
     }
 }

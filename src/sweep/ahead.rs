@@ -9,7 +9,8 @@ use std::{
 
 use restab_core::{Watch, in_order};
 
-use super::{Job, Row, run::within};
+use super::{Job, Row};
+use crate::limits::within;
 
 /// After a point that took less than this, the next ones are taken to be small too.
 const QUICK: Duration = Duration::from_millis(10);
@@ -47,11 +48,12 @@ impl<'a> Ahead<'a> {
         if open.len() < FEWEST {
             return;
         }
-        let Ok(attempts) = within(self.time, &Watch::default(), |watch| {
-            in_order(open.len(), |at| {
-                Ok::<_, Infallible>(watch.check().ok().map(|()| open[at].0.run(watch).ok()))
-            })
-        });
+        let attempt = |at: usize, watch: &Watch| {
+            Ok::<_, Infallible>(watch.check().ok().map(|()| open[at].0.run(watch).ok()))
+        };
+        let all = |watch: &Watch| in_order(open.len(), |at| attempt(at, watch));
+        let watch = Watch::default().with_memory(open[0].0.task.memory());
+        let Ok((Ok(attempts), _)) = within(Some(self.time), &watch, all) else { return };
         open.into_iter().zip(attempts).for_each(|(entry, attempt)| entry.1 = attempt);
     }
 }

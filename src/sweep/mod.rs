@@ -5,7 +5,9 @@
 mod ahead;
 mod expand;
 mod fit;
+mod revision;
 mod run;
+mod sheet;
 mod store;
 
 pub use expand::{MAX_POINTS, graphs, points};
@@ -19,7 +21,7 @@ use serde_json::{Map, json};
 pub use store::Store;
 
 pub use crate::text::sweep_table as table;
-use crate::{Batch, Error, Problem, Scope};
+use crate::{Batch, Error, Problem, Scope, text::notes};
 
 /// Of the rows of a file.
 const VERSION: u64 = 1;
@@ -55,6 +57,10 @@ impl Task {
     /// The start of every run, if it is given.
     pub fn init(&self) -> Option<&str> {
         if let Self::Simulate(batch) = self { batch.init.as_deref() } else { None }
+    }
+
+    fn memory(&self) -> Option<u64> {
+        if let Self::Check(options) = self { options.memory } else { None }
     }
 
     /// The columns of a result, as paths into its JSON.
@@ -148,15 +154,23 @@ impl Job {
 
     /// The row's `status` is `holds`, `fails`, or for a simulation with runs cut off, `cut off`.
     pub fn run(&self, watch: &Watch) -> Result<Row, Error> {
-        let (status, answer) = match &self.task {
+        let (status, notes, answer) = match &self.task {
             Task::Check(options) => {
                 let answer = self.problem.check(options, watch)?;
-                (if answer.result.holds() { "holds" } else { "fails" }, json!(answer))
+                (
+                    if answer.result.holds() { "holds" } else { "fails" },
+                    notes::of_check(&answer),
+                    json!(answer),
+                )
             }
             Task::Simulate(batch) => {
                 let answer = self.problem.simulate(batch, watch)?;
                 let word = |holds| if holds { "holds" } else { "fails" };
-                (answer.result.holds().map_or("cut off", word), json!(answer))
+                (
+                    answer.result.holds().map_or("cut off", word),
+                    notes::of_simulation(&answer),
+                    json!(answer),
+                )
             }
         };
         let field = |path: &str| {
@@ -174,6 +188,9 @@ impl Job {
         row.extend(self.problem.parameters.iter().map(|(name, _)| given(name)));
         row.insert("status".to_owned(), status.into());
         row.extend(self.task.figures().into_iter().map(field));
+        row.insert("notes".to_owned(), notes);
+        // It comes last, so that a row which has it is known to be whole.
+        row.insert("revision".to_owned(), revision::REVISION.into());
         Ok(row)
     }
 

@@ -1,11 +1,6 @@
 //! Going through the points of a sweep, here or on other machines.
 
-use std::{
-    collections::VecDeque,
-    sync::mpsc::{self, RecvTimeoutError},
-    thread,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, time::Duration};
 
 use restab_core::{Limit, Watch};
 use serde::{Deserialize, Serialize};
@@ -13,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Job, Row, Store, Task, ahead::Ahead};
 use crate::{
     Error,
+    limits::within,
     remote::{Parts, Piece, Workers},
 };
 
@@ -96,37 +92,24 @@ impl Piece for Point {
     type Part = Outcome;
 
     fn run(&self, watch: &Watch) -> Result<Outcome, Error> {
-        let outcome = match (&self.row, self.timeout) {
-            (Some(row), _) => Ok(row.clone()),
-            (None, Some(timeout)) => within(timeout, watch, |watch| self.job.run(watch)),
-            (None, None) => self.job.run(watch),
-        };
-        if let (Err(Error::Limit(Limit::Stopped)), timeout) = (&outcome, self.timeout) {
-            watch.check()?;
-            return Ok(Err(Error::timed_out(timeout.unwrap_or_default())));
+        if let Some(row) = &self.row {
+            return Ok(Ok(row.clone()));
         }
-        Ok(outcome)
+        // A thread of a pool may take up other work, which this point's timeout must not end.
+        let run = |watch: &Watch| match rayon::current_thread_index() {
+            None => watch.interrupting(|| self.job.run(watch))?,
+            Some(_) => self.job.run(watch),
+        };
+        match within(self.timeout, watch, run)? {
+            (Err(Error::Limit(Limit::Stopped)), limit) => {
+                watch.check()?;
+                Ok(Err(limit.unwrap_or(Limit::Stopped).into()))
+            }
+            (outcome, _) => Ok(outcome),
+        }
     }
 
     fn memory(&mut self) -> Option<&mut Option<u64>> {
         if let Task::Check(options) = &mut self.job.task { Some(&mut options.memory) } else { None }
     }
-}
-
-/// Stops `work` after this time or with `watch`, whichever is first.
-pub(super) fn within<T>(time: Duration, watch: &Watch, work: impl FnOnce(&Watch) -> T) -> T {
-    const TICK: Duration = Duration::from_millis(20);
-    let (own, start) = (&watch.apart(), Instant::now());
-    let (running, finished) = mpsc::channel::<()>();
-    thread::scope(|scope| {
-        scope.spawn(move || {
-            while finished.recv_timeout(TICK.min(time)) == Err(RecvTimeoutError::Timeout) {
-                if start.elapsed() >= time || watch.check().is_err() {
-                    return own.stop();
-                }
-            }
-        });
-        let _running = running;
-        work(own)
-    })
 }

@@ -5,6 +5,7 @@ pub(crate) mod claims;
 #[cfg(unix)]
 mod cluster;
 pub(crate) mod counterexample;
+pub(crate) mod notes;
 mod plain;
 pub(crate) mod replay;
 pub(crate) mod run;

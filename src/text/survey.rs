@@ -32,6 +32,10 @@ pub(crate) fn findings(survey: &Survey) -> Vec<Block> {
     let headline = match survey.holds {
         Some(false) => format!("{algorithm} fails on {graph}{with}."),
         Some(true) => format!("{algorithm} passes on {graph}{with}: {instances}{how}."),
+        None if let Some(nodes) = survey.stopped_at => format!(
+            "There is no verdict on {algorithm} on {graph}{with}: it was stopped at {}, after {instances} passed{how}.",
+            counted(nodes as u64, "node")
+        ),
         None => format!(
             "There is no verdict on {algorithm} on {graph}{with}: {} too large, and {instances} passed{how}.",
             counted(survey.too_large.len() as u64, "instance")

@@ -1,6 +1,7 @@
 use std::fmt::Display;
 
 use restab_core::{Value, text};
+use restab_graph::Printable;
 
 use super::significant;
 use crate::sweep::{Fit, Growth, Job, Row, Task};
@@ -28,6 +29,11 @@ fn labels(Job { problem, .. }: &Job) -> Vec<String> {
 
 pub(crate) fn status(row: &Row) -> String {
     row.get("status").map(text).unwrap_or_default()
+}
+
+fn notes(row: &Row) -> String {
+    let notes = row.get("notes").and_then(Value::as_str);
+    notes.map(|notes| Printable::new(notes).to_string()).unwrap_or_default()
 }
 
 fn aligned(cells: impl IntoIterator<Item = impl Display>) -> String {
@@ -84,18 +90,24 @@ impl SweepTable {
     pub fn row(&self, job: &Job, row: &Row) -> String {
         let rest = match row.get("cause").and_then(Value::as_str) {
             Some(cause) => format!("  {}", cause.escape_debug()),
-            None => aligned(self.figures(row)),
+            None => aligned(self.figures(row)) + "  " + &notes(row),
         };
-        self.line(&labels(job), &status(row), rest)
+        self.line(&labels(job), &status(row), rest).trim_end().to_owned()
     }
 
     /// The headings, and the cells of each result. The cause of a failure stands for its figures.
     pub fn cells(&self, results: &[(&Job, Row)]) -> Vec<Vec<String>> {
         let headings = ["status"].into_iter().chain(self.figures.iter().map(|figure| figure.0));
+        let has_notes = results.iter().any(|(_, row)| !notes(row).is_empty());
+        let headings = headings.chain(has_notes.then_some("notes"));
         let headings = self.names.iter().cloned().chain(headings.map(str::to_owned)).collect();
         let cells = |(job, row): &(&Job, Row)| {
-            let figures =
-                row.get("cause").map_or_else(|| self.figures(row), |cause| vec![text(cause)]);
+            let figures = match row.get("cause") {
+                Some(cause) => vec![text(cause)],
+                None => {
+                    self.figures(row).into_iter().chain(has_notes.then(|| notes(row))).collect()
+                }
+            };
             [labels(job), vec![status(row)], figures].concat()
         };
         [headings].into_iter().chain(results.iter().map(cells)).collect()

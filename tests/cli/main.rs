@@ -11,8 +11,12 @@ mod docs;
 mod drafts;
 mod files;
 mod html;
+mod limits;
+#[cfg(unix)]
+mod outputs;
 mod remote;
 mod simulate;
+mod stored;
 mod sweep;
 
 use std::{
@@ -30,6 +34,16 @@ struct Outcome {
 }
 
 impl Outcome {
+    fn of(command: &mut Command, input: &str) -> Self {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code().unwrap(), out, err }
+    }
+
     fn json(&self) -> Value {
         assert_eq!(self.out.lines().count(), 1, "{}{}", self.out, self.err);
         serde_json::from_str(&self.out).unwrap()
@@ -63,19 +77,27 @@ impl Folder {
     }
 
     /// Spaces part the arguments, except between single quotes.
-    fn typing(&self, arguments: &str, input: &str) -> Outcome {
+    fn command(&self, arguments: &str) -> Command {
         let parts = arguments.split('\'').enumerate();
         let words = parts.flat_map(|(at, part)| {
             if at % 2 == 0 { part.split_whitespace().collect() } else { vec![part] }
         });
         let mut command = Command::new(env!("CARGO_BIN_EXE_restab"));
-        command.current_dir(&self.0).args(words).stdin(Stdio::piped());
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-        let output = child.wait_with_output().unwrap();
-        let [out, err] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { status: output.status.code().unwrap(), out, err }
+        command.current_dir(&self.0).args(words);
+        command
+    }
+
+    fn typing(&self, arguments: &str, input: &str) -> Outcome {
+        Outcome::of(&mut self.command(arguments), input)
+    }
+
+    /// Runs a script, in which `restab` is the command.
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Outcome {
+        let script = format!("restab() {{ \"$RESTAB\" \"$@\"; }}; {script}");
+        let mut command = Command::new("sh");
+        command.env("RESTAB", env!("CARGO_BIN_EXE_restab"));
+        Outcome::of(command.current_dir(&self.0).args(["-c", &script]), "")
     }
 
     fn run(&self, arguments: &str) -> Outcome {

@@ -2,7 +2,7 @@ use restab::Value;
 
 use crate::{Folder, restab};
 
-fn rows(text: &str) -> Vec<Value> {
+pub fn rows(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
@@ -59,7 +59,7 @@ fn an_interrupted_sweep_resumes_to_the_same_file() {
         );
         let first = folder.run(&command);
         let whole = folder.read(file);
-        for cut in [0, 5, whole.len() / 2, whole.len() - 1, whole.len()] {
+        for cut in [0, 5, whole.len() / 2, whole.len() - 2, whole.len() - 1, whole.len()] {
             let resumed = folder.write(file, &whole[..cut]).run(&command);
             assert_eq!((&resumed.out, folder.read(file)), (&first.out, whole.clone()));
         }
@@ -110,4 +110,59 @@ fn a_limit_at_one_point_leaves_the_others() {
     ] {
         restab(&format!("sweep check herman -g {graphs}")).refused(2, cause);
     }
+}
+
+#[test]
+fn a_last_row_without_its_line_end_is_kept() {
+    for file in ["rows.csv", "rows.jsonl"] {
+        let folder = Folder::new();
+        let first = format!("sweep check herman -g ring:3,5 --out {file} --append");
+        folder.run(&first);
+        let before = folder.read(file);
+        folder.write(file, before.trim_end());
+        // These rows have another column.
+        let second = format!("sweep check dijkstra -g ring:3 -p k=3 --out {file} --append");
+        assert_eq!(folder.run(&second).status, 0);
+        assert_eq!(folder.read(file).lines().count(), before.lines().count() + 1);
+        assert!(folder.run(&first).err.contains("2 of 2"));
+        assert!(folder.run(&second).err.contains("1 of 1"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_whole_rows() {
+    let folder = Folder::new();
+    let sweep = "restab sweep check herman -g ring:3..9+2 --out rows";
+    folder.shell(&format!("trap '' XFSZ; ulimit -f 2; {sweep}")).refused(2, "cannot write rows");
+    assert!(folder.read("rows").ends_with('\n') && rows(&folder.read("rows")).len() < 4);
+}
+
+#[test]
+fn a_row_says_what_the_single_command_says() {
+    let idle = "var x: bool rule r: x -> x := false";
+    for (task, text, note) in [
+        ("check", "legitimate all(p in processes: not p.x or p.id > 9)", "for one choice of ids"),
+        (
+            "check",
+            "goal all(p in processes: not p.x or p.w) def w = weight(first(q in neighbors where true)) > 1",
+            "weights",
+        ),
+        ("check", "goal true", "the target holds everywhere"),
+        ("check", "goal silent rule never: x and not x -> skip", "`never` is never enabled"),
+        ("simulate", "legitimate stable silent", "stable: costs are up to the last arrival"),
+        ("simulate", "legitimate silent potential count(p in processes: p.x)", "not tested: "),
+        ("simulate --service 50", "legitimate true critical root", "gave some process no turn"),
+    ] {
+        let folder = Folder::new();
+        folder.write("mine.stab", format!("{idle} {text}"));
+        let sweep = format!("sweep {task} mine.stab -g ring:3");
+        for options in ["--out a.csv --html a.html", "--out a.csv", "--json"] {
+            let outcome = folder.run(&format!("{sweep} {options}"));
+            assert!(outcome.out.contains(note), "{text}: {}{}", outcome.out, outcome.err);
+        }
+        assert!(folder.read("a.csv").contains(note));
+        assert!(folder.read("a.html").contains(note.rsplit('`').next().unwrap()));
+    }
+    assert!(restab("sweep check herman -g ring:3 --json").json()["notes"].is_null());
 }

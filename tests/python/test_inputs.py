@@ -191,3 +191,20 @@ def test_a_timeout_is_a_limit():
         restab.simulate(ENDLESS, "ring:3", timeout=timedelta(milliseconds=50), **FOR_EVER)
     rows = restab.sweep("simulate", ENDLESS, "ring:3,4", timeout="50ms", **FOR_EVER).rows
     assert [row["cause"] for row in rows] == ["no answer within the timeout of 50ms"] * 2
+
+
+def test_a_survey_that_times_out_keeps_its_finished_sizes():
+    with pytest.raises(restab.LimitError, match="timeout") as raised:
+        restab.check("coloring", "connected:2..8", timeout=2)
+    survey = raised.value.survey
+    assert survey.holds is None
+    assert [size.nodes for size in survey.sizes] == list(range(2, survey.stopped_at))
+
+
+def test_memory_is_a_limit_for_a_simulation():
+    with pytest.raises(restab.LimitError, match="memory limit"):
+        restab.simulate("coloring", "ring:5000000", memory="1MB")
+
+
+def test_a_sweep_carries_the_notes():
+    assert restab.sweep("check", "dijkstra", "ring:3").rows[0]["notes"] == "for one choice of root"

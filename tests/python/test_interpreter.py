@@ -15,6 +15,9 @@ from support import ENDLESS, FOR_EVER, PATIENCE, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it needs signals and fork")
 
+TOSSES = "x := random {0, 1};" * 22
+MANY_COINS = f"var x: 0..20 rule r: x > 0 -> {{ {TOSSES} }} goal silent"
+
 #: None of them ends by itself while a test waits.
 LONG_CALLS = {
     "check": lambda: restab.check("herman", "ring:21", exact=True),
@@ -23,6 +26,8 @@ LONG_CALLS = {
     "simulate": lambda: restab.simulate(ENDLESS, "ring:3", **FOR_EVER),
     "sweep": lambda: restab.sweep("simulate", ENDLESS, "ring:3..99", **FOR_EVER),
     "timed sweep": lambda: restab.sweep("simulate", ENDLESS, "ring:3", timeout="1year", **FOR_EVER),
+    "diameter": lambda: restab.simulate("const d = diameter goal d > 0", "torus:700x700"),
+    "coins": lambda: restab.check(MANY_COINS, "ring:5"),
     "symmetry": lambda: restab.symmetry("regular:2000,5", budget="1year"),
 }
 

@@ -13,6 +13,7 @@ pub(crate) struct Budget<'a> {
 
 impl<'a> Budget<'a> {
     pub fn new(watch: &'a Watch, limit: Option<u64>) -> Self {
+        let limit = limit.or(watch.memory()).map(|limit| limit.min(addressable()));
         Self { watch, limit: limit.map_or_else(OnceLock::new, OnceLock::from) }
     }
 
@@ -30,25 +31,65 @@ impl<'a> Budget<'a> {
     pub fn reserve(&self, bytes: usize) -> Result<(), Limit> {
         const NEGLIGIBLE: usize = 1 << 16;
         self.watch.check()?;
-        if bytes < NEGLIGIBLE || self.holds(resident().saturating_add(bytes as u64)) {
+        if bytes < NEGLIGIBLE {
             return Ok(());
         }
-        Err(Limit::TooLarge(format!("the memory limit of {} is reached", ByteSize(self.limit()))))
+        let (resident, mapped) = usage();
+        // A growing list maps twice what it holds.
+        let to_map = mapped.saturating_add((bytes as u64).saturating_mul(2));
+        let fits = self.holds(resident.saturating_add(bytes as u64))
+            && address_space().is_none_or(|most| to_map <= most);
+        if fits { Ok(()) } else { Err(memory_reached(self.limit())) }
     }
 }
 
-/// The most that a check lets the process hold: four fifths of what the machine and the container have left.
+pub fn memory_reached(limit: u64) -> Limit {
+    let beside = address_space().map(|most| format!(", with `ulimit -v` at {}", ByteSize(most)));
+    let cause = format!("the memory limit of {} is reached", ByteSize(limit));
+    Limit::TooLarge(cause + &beside.unwrap_or_default())
+}
+
+/// The most that a check lets the process hold: its [`fair_share`], as far as it can be addressed.
 pub fn default_memory() -> u64 {
+    fair_share().min(addressable())
+}
+
+/// What the process holds, and four fifths of what the machine and the container have left.
+pub fn fair_share() -> u64 {
     // Only on a system that cannot be asked.
     let Ok(mut system) = sysinfo::System::new() else { return 1 << 30 };
     system.refresh_memory();
     let container =
         system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
-    resident() + system.available_memory().min(container.unwrap_or(u64::MAX)) / 5 * 4
+    let free = system.available_memory().min(container.unwrap_or(u64::MAX));
+    resident() + free / 5 * 4
 }
 
-fn resident() -> u64 {
-    memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem as u64)
+/// The bytes that the process holds.
+pub fn resident() -> u64 {
+    usage().0
+}
+
+/// The bytes that it holds, and those that it has mapped.
+fn usage() -> (u64, u64) {
+    let usage = memory_stats::memory_stats();
+    usage.map_or((0, 0), |usage| (usage.physical_mem as u64, usage.virtual_mem as u64))
+}
+
+/// The bytes that the process may map, if `ulimit -v` limits them.
+pub fn address_space() -> Option<u64> {
+    #[cfg(unix)]
+    return rustix::process::getrlimit(rustix::process::Resource::As).current;
+    #[cfg(not(unix))]
+    None
+}
+
+/// The most that the process can hold within its address space, less a fifth of what is left of it.
+fn addressable() -> u64 {
+    address_space().map_or(u64::MAX, |most| {
+        let (resident, mapped) = usage();
+        resident + most.saturating_sub(mapped) / 5 * 4
+    })
 }
 
 /// Scratch values that tasks borrow, so that caches outlive the task that filled them.

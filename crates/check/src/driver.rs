@@ -189,6 +189,9 @@ fn from_initial<C: Code>(
 ) -> Result<Option<Report>, Error> {
     let plan = Plan::new(space, estimate, options)?;
     let partition = space.partition(estimate)?;
+    if options.only_forecast {
+        return Err(plan.forecast(&partition).into());
+    }
     if plan.descends(&partition)
         && let Some(descent) = descent::descend(space, &partition)?
     {

@@ -26,7 +26,7 @@ mod tables;
 mod window;
 
 pub use analysis::strategy::steps_under;
-pub use budget::default_memory;
+pub use budget::{address_space, default_memory, fair_share, memory_reached, resident};
 pub use interval::Interval;
 pub use model::admit;
 pub use options::{Options, Use};
@@ -81,6 +81,10 @@ impl<'a, A: Finite> Checker<'a, A> {
         if self.start.as_ref().is_some_and(|start| start.len() != n) {
             return Err(Error::Options(format!("the start must have {n} states")));
         }
-        driver::run(&Model::new(self)?, self.daemon, options, &Budget::new(watch, options.memory))
+        let budget = Budget::new(watch, options.memory);
+        let report = driver::run(&Model::new(self)?, self.daemon, options, &budget);
+        // Some stages pass over the errors of an evaluation, and a stop may have been one of them.
+        watch.check()?;
+        report
     }
 }

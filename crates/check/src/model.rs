@@ -8,7 +8,7 @@ use restab_core::{
 };
 use restab_graph::{Landmarks, Network};
 
-use crate::{Checker, Error, shapes::Shape};
+use crate::{Checker, Error, budget::Budget, shapes::Shape};
 
 pub(crate) type Digit = u32;
 
@@ -168,8 +168,13 @@ pub(crate) trait Evaluator: Send {
     fn load(&mut self, digits: &[Digit]);
     fn actions(&mut self, p: usize, into: &mut Vec<Action>) -> Result<(), Error>;
     /// Appends the digits that a move can lead to, ascending, and gives their probabilities.
-    fn outcomes(&mut self, p: usize, action: Action, into: &mut Vec<Digit>)
-    -> Result<Shape, Error>;
+    fn outcomes(
+        &mut self,
+        p: usize,
+        action: Action,
+        into: &mut Vec<Digit>,
+        budget: &Budget,
+    ) -> Result<Shape, Error>;
     fn share(&mut self, term: usize, p: usize) -> Result<i64, Error>;
     fn potential(&mut self) -> Result<Vec<i128>, Error>;
 }
@@ -243,13 +248,29 @@ impl<A: Finite> Evaluator for Loaded<'_, A> {
         p: usize,
         action: Action,
         into: &mut Vec<Digit>,
+        budget: &Budget,
     ) -> Result<Shape, Error> {
+        /// Of the draws between two looks at the budget.
+        const BATCH: usize = 1 << 14;
         let view = View::new(self.model.network, &self.states, p);
         self.values.resize(self.model.domains[p].len(), 0);
         self.drawn.clear();
-        let complete = self.coin.list(MAX_DRAWS, &mut self.drawn, |coin| {
+        let fire = |coin: &mut Odometer| {
             self.algorithm.unpack(p, &self.algorithm.fire(view, action, coin)?, &mut self.values);
             Ok(self.model.join(p, &self.values))
+        };
+        // Many draws may give few digits. Merging them as they come keeps the list that short.
+        let mut merge_at = BATCH;
+        let complete = self.coin.each(MAX_DRAWS, fire, |digit, chance| {
+            self.drawn.push((digit, chance));
+            if self.drawn.len().is_multiple_of(BATCH) {
+                budget.reserve(BATCH * size_of::<(Digit, Chance)>())?;
+                if self.drawn.len() >= merge_at {
+                    merge(&mut self.drawn);
+                    merge_at = 2 * self.drawn.len();
+                }
+            }
+            Ok::<_, Error>(())
         })?;
         if !complete {
             let rule = self.algorithm.action_name(action);
@@ -258,22 +279,14 @@ impl<A: Finite> Evaluator for Loaded<'_, A> {
             ))
             .into());
         }
-        self.drawn.sort_by_key(|outcome| outcome.0);
-        if self.drawn.array_windows().all(|[a, b]| a.0 != b.0 && a.1 == b.1) {
-            into.extend(self.drawn.iter().map(|outcome| outcome.0));
+        merge(&mut self.drawn);
+        into.extend(self.drawn.iter().map(|outcome| outcome.0));
+        if self.drawn.array_windows().all(|[a, b]| a.1 == b.1) {
             return Ok(Shape::Uniform(self.drawn.len() as u32));
         }
-        let mut distribution: Distribution =
-            self.drawn.iter().map(|(digit, chance)| (*digit, chance.fraction())).collect();
-        distribution.dedup_by(|next, kept| {
-            let same = next.0 == kept.0;
-            if same {
-                kept.1 += &next.1;
-            }
-            same
-        });
-        into.extend(distribution.iter().map(|outcome| outcome.0));
-        Ok(Shape::of(distribution.into_iter().map(|outcome| outcome.1).collect()))
+        // The list, and its copy in the shape.
+        budget.reserve(2 * self.drawn.len() * size_of::<Fraction>())?;
+        Ok(Shape::of(self.drawn.iter().map(|outcome| outcome.1.fraction()).collect()))
     }
 
     fn share(&mut self, term: usize, p: usize) -> Result<i64, Error> {
@@ -286,4 +299,16 @@ impl<A: Finite> Evaluator for Loaded<'_, A> {
             None => Ok(self.algorithm.potential(&self.states)?),
         }
     }
+}
+
+/// Sorts the draws, and joins those that give the same digit.
+fn merge(drawn: &mut Vec<(Digit, Chance)>) {
+    drawn.sort_unstable_by_key(|outcome| outcome.0);
+    drawn.dedup_by(|next, kept| {
+        let is_same = next.0 == kept.0;
+        if is_same {
+            kept.1.add(&next.1);
+        }
+        is_same
+    });
 }

@@ -30,6 +30,11 @@ pub struct Options {
     pub descent: Use,
     /// The most bytes that the process may hold. By default, a safe share of what is free.
     pub memory: Option<u64>,
+    /// End with `Limit::Stopped` where the work would begin, or with a refusal unless it fits with
+    /// room to spare.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub only_forecast: bool,
     /// Leave out the analyses that the claims about the cost do not need.
     #[serde(skip)]
     pub(crate) only_claims: bool,

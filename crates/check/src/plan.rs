@@ -4,7 +4,9 @@ use bytesize::ByteSize;
 use restab_core::{Daemon, Limit};
 
 use crate::{
-    Cost, Error, Options, descent, factored,
+    Cost, Error, Options,
+    analysis::horizon::curve_bytes,
+    descent, factored,
     space::{Code, Estimate, Partition, Space},
 };
 
@@ -79,6 +81,32 @@ impl<'a, 'm, C: Code> Plan<'a, 'm, C> {
                     && self.transitions < MAX_BRANCHES,
             )
             && self.fits(bytes)
+    }
+
+    /// What [`Options::only_forecast`] ends with.
+    pub fn forecast(&self, partition: &Partition<C>) -> Limit {
+        /// For the analyses, and for the error of the estimate.
+        const MARGIN: f64 = 2.0;
+        let (space, model) = (self.space, self.space.model);
+        let processes = model.processes();
+        let has_history = space.memory.is_some()
+            || model.specification.claims.iter().any(|claim| claim.cost == Cost::Rounds);
+        // Runs may reach every configuration, and each with many histories.
+        let states = space.configurations as f64 / self.estimate.configurations.max(1.0)
+            * if has_history { (processes as f64).exp2() } else { 1.0 };
+        let bytes = match self.engine() {
+            _ if self.descends(partition) && !has_history => {
+                2.0 * descent::entries(space, partition)
+            }
+            Err(refusal) => return refusal,
+            Ok(Engine::Explicit) => self.stored * states,
+            Ok(Engine::Factored { .. }) => {
+                let choices = self.orbits * self.estimate.choices;
+                factored::bytes(space.configurations as f64, choices, processes)
+            }
+        };
+        let bytes = MARGIN * bytes + self.options.within.map_or(0, curve_bytes) as f64;
+        space.budget.reserve(bytes as usize).err().unwrap_or(Limit::Stopped)
     }
 
     pub fn engine(&self) -> Result<Engine, Limit> {

@@ -185,6 +185,7 @@ impl<'a> Tables<'a> {
 
     #[inline(never)]
     fn fill_menu(&mut self, p: usize, digits: &[Digit]) -> Result<Menu, Error> {
+        self.budget.watch.check()?;
         self.evaluator.load(digits);
         self.evaluator.actions(p, &mut self.actions)?;
         if self.actions.is_empty() {
@@ -195,7 +196,7 @@ impl<'a> Tables<'a> {
         let (new, first_outcome) = (Menu(self.offers.len() as u32), self.outcomes.len());
         for (place, &action) in (0..).zip(&self.actions) {
             let start = self.outcomes.len();
-            let shape = self.evaluator.outcomes(p, action, &mut self.outcomes)?;
+            let shape = self.evaluator.outcomes(p, action, &mut self.outcomes, self.budget)?;
             let len = self.outcomes.len() - start;
             let shape = if len > 1 { self.known_shapes.intern(self.shapes, shape) } else { SURE };
             self.unbudgeted += len;
@@ -282,6 +283,7 @@ impl<'a> Tables<'a> {
 
     #[inline(never)]
     fn fill_share(&mut self, term: usize, p: usize, digits: &[Digit]) -> Result<i64, Error> {
+        self.budget.watch.check()?;
         self.evaluator.load(digits);
         let share = self.evaluator.share(term, p)?;
         if let Ok(small) = i32::try_from(share) {

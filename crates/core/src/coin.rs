@@ -84,6 +84,15 @@ impl Chance {
         self.weight.clone().unwrap_or(Fraction::ONE) / Fraction::from(self.sides)
     }
 
+    /// Makes this the chance of either of two draws.
+    pub fn add(&mut self, other: &Self) {
+        let weight = |chance: &Self| chance.weight.clone().unwrap_or(Fraction::ONE);
+        *self = match self.sides == other.sides {
+            true => Self { sides: self.sides, weight: Some(weight(self) + weight(other)) },
+            false => Self { sides: 1, weight: Some(self.fraction() + other.fraction()) },
+        };
+    }
+
     fn scale(&mut self, factor: &Fraction) {
         self.weight =
             Some(self.weight.take().map_or_else(|| factor.clone(), |weight| weight * factor));
@@ -91,18 +100,18 @@ impl Chance {
 }
 
 impl Odometer {
-    /// Runs `rule` once for each way that its coins can fall, and appends the results.
+    /// Runs `rule` once for each way that its coins can fall, and hands each result to `visit`.
     /// Tells whether there were at most `limit`.
-    pub fn list<T>(
+    pub fn each<T, E: From<Fault>>(
         &mut self,
         limit: usize,
-        results: &mut Vec<(T, Chance)>,
         mut rule: impl FnMut(&mut Self) -> Result<T, Fault>,
-    ) -> Result<bool, Fault> {
+        mut visit: impl FnMut(T, Chance) -> Result<(), E>,
+    ) -> Result<bool, E> {
         self.wheels.clear();
         for _ in 0..limit {
             (self.drawn, self.chance) = (0, Chance { sides: 1, weight: None });
-            results.push((rule(self)?, std::mem::take(&mut self.chance)));
+            visit(rule(self)?, std::mem::take(&mut self.chance))?;
             if !self.advance() {
                 return Ok(true);
             } else if self.wheels.iter().any(|wheel| wheel.1 > limit as u64) {
@@ -161,9 +170,11 @@ pub fn outcomes_up_to<T>(
     rule: impl FnMut(&mut Odometer) -> Result<T, Fault>,
 ) -> Result<Option<Vec<(T, Fraction)>>, Fault> {
     let mut results = Vec::new();
-    let complete = Odometer::default().list(limit, &mut results, rule)?;
-    Ok(complete
-        .then(|| results.into_iter().map(|(result, chance)| (result, chance.fraction())).collect()))
+    let complete = Odometer::default().each(limit, rule, |result, chance| {
+        results.push((result, chance.fraction()));
+        Ok::<_, Fault>(())
+    })?;
+    Ok(complete.then_some(results))
 }
 
 /// Adds up the probabilities of equal results, and keeps the order in which they first came.

@@ -32,6 +32,7 @@ pub struct Progress {
 pub struct Watch {
     stopped: Arc<AtomicBool>,
     meter: Arc<Meter>,
+    memory: Option<u64>,
 }
 
 #[derive(Default)]
@@ -41,6 +42,21 @@ struct Meter {
 }
 
 impl Watch {
+    /// For work during which the process may hold so many bytes, unless its options say otherwise.
+    pub fn with_memory(self, memory: Option<u64>) -> Self {
+        Self { memory, ..self }
+    }
+
+    pub fn memory(&self) -> Option<u64> {
+        self.memory
+    }
+
+    /// Runs `work` so that a stop also ends the stages that take no watch, such as finding a
+    /// diameter. This must not be a thread of a pool that other work shares.
+    pub fn interrupting<T>(&self, work: impl FnOnce() -> T) -> Result<T, Limit> {
+        restab_graph::interruptible(self.stopped.clone(), work).ok_or(Limit::Stopped)
+    }
+
     /// Makes the work end soon with [`Limit::Stopped`].
     pub fn stop(&self) {
         self.stopped.store(true, Relaxed);
@@ -48,12 +64,12 @@ impl Watch {
 
     /// A watch for a part of the work, which stops with this one but reports no progress to it.
     pub fn quiet(&self) -> Self {
-        Self { stopped: self.stopped.clone(), ..Self::default() }
+        Self { stopped: self.stopped.clone(), memory: self.memory, ..Self::default() }
     }
 
     /// A watch for a part of the work, which reports to this one but is stopped by itself.
     pub fn apart(&self) -> Self {
-        Self { meter: self.meter.clone(), stopped: Arc::default() }
+        Self { meter: self.meter.clone(), memory: self.memory, ..Self::default() }
     }
 
     pub fn progress(&self) -> Progress {

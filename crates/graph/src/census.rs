@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use canonaut::enumerate::{EnumerateOptions, GraphEnumerator};
 
-use crate::{Error, names::Strings};
+use crate::{Error, interrupt::checkpoint, names::Strings};
 
 /// Each kind with the most nodes that it is listed for.
 const KINDS: [(&str, usize); 2] = [("connected", 10), ("trees", 18)];
@@ -38,6 +38,7 @@ impl Census {
             let mut by_edges = vec![Strings::default(); n * (n - 1) / 2 + 1];
             let listed = GraphEnumerator::new(options).and_then(|mut graphs| {
                 graphs.generate(|graph| {
+                    checkpoint();
                     code.clear();
                     graph.write_graph6(&mut code).expect("memory takes any write");
                     let ends: u32 = graph.adjacency().iter().map(|row| row.count_ones()).sum();

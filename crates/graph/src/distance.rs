@@ -1,4 +1,4 @@
-use crate::Network;
+use crate::{Network, interrupt::checkpoint};
 
 const UNSEEN: u32 = u32::MAX;
 
@@ -53,6 +53,7 @@ pub(crate) fn diameter(network: &Network) -> usize {
     let mut searched = vec![false; n];
     let mut diameter = 0;
     for from_center in [false, true].into_iter().cycle() {
+        checkpoint();
         let Some(end) = (0..n).filter(|&p| upper[p] > diameter).max_by_key(|&p| upper[p]) else {
             break;
         };

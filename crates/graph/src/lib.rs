@@ -7,6 +7,7 @@ mod distance;
 mod family;
 mod file;
 mod generate;
+mod interrupt;
 mod names;
 mod network;
 mod orientation;
@@ -20,6 +21,7 @@ pub use file::{
     Attributes, Disconnected, Format, GraphFile, Listing, MAX_FILE_BYTES, MAX_NESTING, Notice,
     Reading,
 };
+pub use interrupt::interruptible;
 pub use names::{Names, Printable};
 pub use network::{MAX_EDGES, MAX_NODES, Network};
 pub use orientation::{Orientation, Shape};

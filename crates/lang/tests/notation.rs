@@ -3,7 +3,7 @@
 use restab_lang::Program;
 
 fn message(source: &str) -> String {
-    Program::new("test.stab", source, &[]).err().expect(source).to_string()
+    Program::new("test.stab", source, &[]).expect_err(source).to_string()
 }
 
 #[test]

@@ -71,6 +71,7 @@ impl<'py> Arguments<'py> {
         Ok(Caller {
             threads: self.parsed("threads", str::parse)?.map(NonZeroUsize::get),
             timeout: self.parsed("timeout", duration)?,
+            memory: self.parsed("memory", size)?,
             ..Caller::default()
         })
     }
@@ -98,7 +99,6 @@ impl<'py> Arguments<'py> {
         options.within = self.parsed("within", count)?;
         options.mean_service = self.flag("mean_service")?;
         options.boundedness = self.flag("boundedness")?;
-        options.memory = self.parsed("memory", size)?;
         if self.flag("no_symmetry")? {
             options.symmetry = Use::Never;
         }

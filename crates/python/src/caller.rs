@@ -16,14 +16,20 @@ use std::{
 
 use pyo3::{prelude::*, types::PyBytes};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use restab::{Error, Limit, Watch, cli::values::MAX_THREADS, remote::Workers};
+use restab::{
+    Error, Limit, Watch,
+    cli::values::MAX_THREADS,
+    limits::{Ceiling, TICK},
+    remote::Workers,
+};
 
-use crate::{InputError, Notice, exception};
-
-const TICK: Duration = Duration::from_millis(20);
+use crate::{InputError, LimitError, Notice, exception};
 
 /// How long stopped work is waited for, so that its memory and files are usually free on return.
 const GRACE: Duration = Duration::from_millis(200);
+
+/// The same at a limit, where nobody is waiting at a keyboard and a survey has its sizes to hand in.
+const GRACE_AT_LIMIT: Duration = Duration::from_secs(2);
 
 /// No less than the main thread of the command has.
 const STACK: usize = 16 << 20;
@@ -41,6 +47,8 @@ pub struct Caller<'py> {
     /// By default, all cores.
     pub threads: Option<usize>,
     pub timeout: Option<Duration>,
+    /// The most that this process may hold.
+    pub memory: Option<u64>,
     /// A `restab._dask.Workers`.
     pub workers: Option<Bound<'py, PyAny>>,
     /// It is called again and again, and stops the work by raising.
@@ -67,17 +75,20 @@ impl<'py> Caller<'py> {
         work: impl FnOnce(&Context) -> Result<T, Error> + Send + 'static,
     ) -> PyResult<T> {
         let width = self.workers.as_ref().map(|it| it.getattr("width")?.extract()).transpose()?;
-        let (watch, (requests, mut inbox)) = (Watch::default(), mpsc::channel());
+        let (watch, (requests, mut inbox)) =
+            (Watch::default().with_memory(self.memory), mpsc::channel());
         let context = Context { watch: watch.quiet(), width, requests };
         let (threads, (done, result)) = (self.threads.unwrap_or(0), mpsc::channel());
+        let ceiling = self.memory.map(Ceiling::new);
         let pool = take_pool(threads.min(MAX_THREADS))?;
         // The end of the context closes the inbox, which is how the caller learns of the result.
-        pool.2
-            .spawn(move || _ = done.send(panic::catch_unwind(AssertUnwindSafe(|| work(&context)))));
-        if let Err(error) = self.serve(py, &mut inbox) {
+        let work = move || context.watch.interrupting(|| work(&context))?;
+        pool.2.spawn(move || _ = done.send(panic::catch_unwind(AssertUnwindSafe(work))));
+        if let Err(error) = self.serve(py, &mut inbox, ceiling) {
             watch.stop();
             drop(inbox);
-            py.detach(move || drop(result.recv_timeout(GRACE)));
+            let grace = if error.is_instance_of::<LimitError>(py) { GRACE_AT_LIMIT } else { GRACE };
+            py.detach(move || drop(result.recv_timeout(grace)));
             return Err(error);
         }
         IDLE.lock().unwrap_or_else(PoisonError::into_inner).push(pool);
@@ -86,11 +97,18 @@ impl<'py> Caller<'py> {
     }
 
     /// Returns when the work has ended.
-    fn serve(&self, py: Python<'py>, inbox: &mut Receiver<Request>) -> PyResult<()> {
+    fn serve(
+        &self,
+        py: Python<'py>,
+        inbox: &mut Receiver<Request>,
+        ceiling: Option<Ceiling>,
+    ) -> PyResult<()> {
         let start = Instant::now();
         loop {
             let inbox = &mut *inbox;
-            match (py.detach(move || inbox.recv_timeout(TICK)), &self.workers) {
+            let pause = ceiling.map_or(Ok(TICK), Ceiling::check);
+            let pause = pause.map_err(|limit| exception(limit.into()))?;
+            match (py.detach(move || inbox.recv_timeout(pause)), &self.workers) {
                 (Err(RecvTimeoutError::Disconnected), _) => return Ok(()),
                 (Ok(Request::Notice(text)), _) => {
                     let arguments = (text, py.get_type::<Notice>(), STACK_LEVEL);

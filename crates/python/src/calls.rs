@@ -1,10 +1,10 @@
 //! One function for each call of the package. Each reads its arguments, and then lets go of the GIL.
 
-use std::{path::PathBuf, time::Duration};
+use std::{path::PathBuf, sync::mpsc, time::Duration};
 
 use pyo3::{prelude::*, types::PyDict};
 use restab::{
-    Batch, Daemon, Error, Graph, Scope, Symmetries,
+    Batch, Daemon, Error, Graph, Limit, Scope, Symmetries,
     cli::values::{count, duration, fresh_seed, start},
     in_order, remote,
     sweep::{self as sweeps, Finished, Job, Store, Sweep, Task},
@@ -32,22 +32,36 @@ pub fn check(algorithm: Algorithm, graph: Network, options: Bound<PyDict>) -> Py
             "`init` is the only start, so it does not go with `from_`",
         ));
     }
-    let (options, caller) = (arguments.options()?, arguments.sharing_caller()?);
+    let mut options = arguments.options()?;
+    let mut caller = arguments.sharing_caller()?;
     arguments.finish("an exhaustive check")?;
-    caller.run(py, move |context| {
+    options.memory = caller.memory;
+    caller.memory.take_if(|_| caller.workers.is_some());
+    let (stopped, unfinished) = mpsc::channel();
+    let outcome = caller.run(py, move |context| {
         let (workers, watch) = (context.workers(), &context.watch);
         let (varied, mut problem) = (subject.site.landmarks.varied(), subject.open()?);
         context.notify(problem.graph.remarks(scope.init.as_deref()));
         problem.scope = scope;
         if problem.is_many(varied) {
-            let survey = problem.survey_on(workers, varied, &options, watch)?;
+            let survey = problem.survey_so_far(workers, varied, &options, watch)?;
             context.notify(&survey.warnings);
-            return Ok(Found::Survey(problem, survey.into()).into());
+            let is_finished = survey.stopped_at.is_none();
+            let outcome = Outcome::new(Found::Survey(problem, survey.into()), context);
+            if is_finished {
+                return Ok(outcome);
+            }
+            _ = stopped.send(outcome);
+            return Err(Limit::Stopped.into());
         }
         let answer = problem.check_on(workers, &options, watch)?;
         context.notify(&answer.result.warnings);
-        Ok(Found::Check(problem, answer.into()).into())
-    })
+        Ok(Outcome::new(Found::Check(problem, answer.into()), context))
+    });
+    if let (Err(error), Ok(survey)) = (&outcome, unfinished.try_recv()) {
+        error.value(py).setattr("_outcome", survey)?;
+    }
+    outcome
 }
 
 fn search(
@@ -65,7 +79,7 @@ fn search(
         context.notify(problem.graph.remarks(None));
         problem.scope = scope;
         let answer = problem.search(time, seed, &context.watch)?;
-        Ok(Found::Search(problem, answer.into()).into())
+        Ok(Outcome::new(Found::Search(problem, answer.into()), context))
     })
 }
 
@@ -91,7 +105,7 @@ pub fn simulate(algorithm: Algorithm, graph: Network, options: Bound<PyDict>) ->
             Some(_) => problem.record(&batch, &context.watch)?,
             None => problem.simulate_on(context.workers(), &batch, &context.watch)?,
         };
-        Ok(Found::Simulation(problem, batch.into(), answer.into()).into())
+        Ok(Outcome::new(Found::Simulation(problem, batch.into(), answer.into()), context))
     })
 }
 
@@ -103,7 +117,7 @@ pub fn sweep(
     options: Bound<PyDict>,
 ) -> PyResult<Outcome> {
     let (py, arguments, call) = (options.py(), Arguments::new(options), format!("a {task} sweep"));
-    let (task, scope) = match task {
+    let (mut task, scope) = match task {
         "check" => (Task::Check(arguments.options()?), arguments.lemma()?),
         "simulate" => {
             let runs = arguments.parsed("runs", count)?.unwrap_or(Batch::USUAL_RUNS);
@@ -119,7 +133,12 @@ pub fn sweep(
     let parameters: Vec<(String, String)> = arguments.get("params")?.unwrap_or_default();
     let (out, append) = (arguments.get::<PathBuf>("out")?, arguments.flag("append")?);
     let (reading, mut caller) = (arguments.reading()?, arguments.sharing_caller()?);
+    // Both limits are for each point, and do not end the call.
     let timeout = caller.timeout.take();
+    let memory = caller.memory.take();
+    if let Task::Check(options) = &mut task {
+        options.memory = memory;
+    }
     arguments.finish(&call)?;
     caller.run(py, move |context| {
         let open =
@@ -131,15 +150,21 @@ pub fn sweep(
         context.notify(graphs.iter().flat_map(|graph| graph.remarks(task.init())));
         let jobs = task.at(sweeps::points(&sources, &graphs, &daemons, &parameters)?, &scope);
         let store = out.map(|path| Store::open(&path, &jobs, append)).transpose()?;
-        let rows = rows(Sweep::new(&jobs, store, timeout, context.workers()), context)?;
+        context.notify(store.as_ref().and_then(Store::notice));
+        let rows = rows(Sweep::new(&jobs, store, timeout, context.workers()), memory, context)?;
         let status = sweeps::status(rows.iter())?;
-        Ok(Found::Sweep(jobs, rows, status).into())
+        Ok(Outcome::new(Found::Sweep(jobs, rows, status), context))
     })
 }
 
-fn rows(mut sweep: Sweep, context: &Context) -> Result<Vec<sweeps::Row>, Error> {
+fn rows(
+    mut sweep: Sweep,
+    memory: Option<u64>,
+    context: &Context,
+) -> Result<Vec<sweeps::Row>, Error> {
+    let watch = context.watch.quiet().with_memory(memory);
     let mut rows = Vec::new();
-    while let Some(Finished { job, row, error }) = sweep.next(&context.watch)? {
+    while let Some(Finished { job, row, error }) = sweep.next(&watch)? {
         let Job { problem, .. } = job;
         context.notify(
             error.map(|it| format!("{} on {}: {it}", problem.source.name(), problem.graph)),
@@ -183,7 +208,7 @@ fn symmetry_of(graph: Graph, budget: Duration, context: &Context) -> Result<Outc
     context.watch.check()?;
     context.notify(graph.notices().iter().map(|notice| format!("{graph}: {notice}")));
     let found = graph.symmetry(budget, &context.watch)?;
-    Ok(Found::Symmetry(graph, found.into()).into())
+    Ok(Outcome::new(Found::Symmetry(graph, found.into()), context))
 }
 
 /// Does a piece on a worker.

@@ -14,7 +14,7 @@ use restab::{
 use serde::Serialize;
 use serde_json::json;
 
-use crate::caller::Caller;
+use crate::caller::{Caller, Context};
 
 /// Each with what it is about.
 pub enum Found {
@@ -27,11 +27,15 @@ pub enum Found {
 }
 
 #[pyclass(frozen, module = "restab._native")]
-pub struct Outcome(Arc<Found>);
+pub struct Outcome {
+    found: Arc<Found>,
+    /// The limit of the call, which holds for making the page too.
+    memory: Option<u64>,
+}
 
-impl From<Found> for Outcome {
-    fn from(found: Found) -> Self {
-        Self(found.into())
+impl Outcome {
+    pub fn new(found: Found, context: &Context) -> Self {
+        Self { found: found.into(), memory: context.watch.memory() }
     }
 }
 
@@ -54,7 +58,7 @@ impl Outcome {
     /// The name of its class.
     #[getter]
     fn kind(&self) -> &'static str {
-        match *self.0 {
+        match *self.found {
             Found::Check(..) => "Check",
             Found::Survey(..) => "Survey",
             Found::Search(..) => "Search",
@@ -67,7 +71,7 @@ impl Outcome {
     /// Where it may have been drawn afresh.
     #[getter]
     fn seed(&self) -> Option<u64> {
-        match &*self.0 {
+        match &*self.found {
             Found::Search(_, answer) => Some(answer.result.seed),
             Found::Simulation(.., answer) => Some(answer.result.seed),
             _ => None,
@@ -76,7 +80,7 @@ impl Outcome {
 
     /// As JSON, the fields of the Python class.
     fn fields(&self, py: Python) -> String {
-        match &*self.0 {
+        match &*self.found {
             Found::Check(.., answer) => {
                 py.detach(|| encode(&Judged { result: answer, holds: Some(answer.result.holds()) }))
             }
@@ -105,7 +109,7 @@ impl Outcome {
 
     /// What `--json` prints. The lines of a sweep make one object.
     fn json(&self, py: Python) -> String {
-        py.detach(|| match &*self.0 {
+        py.detach(|| match &*self.found {
             Found::Check(.., answer) => encode(answer),
             Found::Survey(.., survey) => encode(survey),
             Found::Search(.., answer) => encode(answer),
@@ -119,7 +123,7 @@ impl Outcome {
     }
 
     fn text(&self, py: Python) -> String {
-        py.detach(|| match &*self.0 {
+        py.detach(|| match &*self.found {
             Found::Check(.., answer) => answer.to_string(),
             Found::Survey(.., survey) => survey.to_string(),
             Found::Search(.., answer) => answer.to_string(),
@@ -131,8 +135,8 @@ impl Outcome {
 
     /// The report, with the code that repeats it. It may have to make a run again, to show it.
     fn html(&self, py: Python, code: String, is_framed: bool) -> PyResult<String> {
-        let found = self.0.clone();
-        Caller::default().run(py, move |context| {
+        let found = self.found.clone();
+        Caller { memory: self.memory, ..Caller::default() }.run(py, move |context| {
             let watch = &context.watch;
             let page = match &*found {
                 Found::Check(problem, answer) => Page::check(problem, answer, watch)?,
@@ -151,7 +155,7 @@ impl Outcome {
 
     /// Each figure of the runs of a simulation, with the name of its type in NumPy.
     fn columns<'py>(&self, py: Python<'py>) -> Vec<Column<'py>> {
-        let Found::Simulation(_, batch, answer) = &*self.0 else { return Vec::new() };
+        let Found::Simulation(_, batch, answer) = &*self.found else { return Vec::new() };
         let runs = &answer.result.samples[..];
         let flag =
             |name, of: fn(&Run) -> bool| column(py, runs, name, "bool", |run| [of(run).into()]);

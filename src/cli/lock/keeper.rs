@@ -82,7 +82,7 @@ fn start(command: &[OsString]) -> io::Result<Pid> {
 /// Says why, and gives the exit status that a shell would.
 fn cannot_run(command: &[OsString], error: &io::Error) -> u8 {
     let name = command[0].to_string_lossy();
-    complain(&Error::Input(format!("cannot run `{}`: {error}", Printable::new(&name))), &[]);
+    complain(&Error::Input(format!("cannot run `{}`: {error}", Printable::new(&name))));
     if error.kind() == ErrorKind::NotFound { 127 } else { 126 }
 }
 

@@ -21,6 +21,11 @@ const MAX_STEPS: u64 = 1_000_000;
 /// Each fraction is longer than the one before, so an exact curve grows with the square of its steps.
 const MAX_EXACT_STEPS: u64 = 2000;
 
+/// The memory that the points of a curve take, before and after they are made intervals.
+pub(crate) fn curve_bytes(steps: u64) -> usize {
+    steps.min(MAX_STEPS) as usize * (size_of::<f64>() + size_of::<Interval>())
+}
+
 pub(crate) fn local_convergence(
     arena: &Arena,
     components: &Components,
@@ -33,6 +38,7 @@ pub(crate) fn local_convergence(
             "a curve has at most {MAX_STEPS} steps, or {MAX_EXACT_STEPS} in fractions"
         )));
     }
+    budget.reserve(curve_bytes(steps))?;
     let levels = Attractor::new(arena, &components.order, budget)?.under_every_daemon();
     let least_steps = levels[..arena.starts]
         .iter()

@@ -1,17 +1,39 @@
 //! Reading and writing users' files.
 
+pub(crate) mod output;
+pub(crate) mod stream;
+
 use std::{
-    fs::{self, File},
+    collections::BTreeSet,
+    fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use restab_core::{Value, text};
 
 use crate::Error;
 
+/// The regular files that were read, by their real paths. Inputs are named in options and inside
+/// other inputs, and only here do they all pass.
+fn inputs() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    static READ: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    READ.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn note_read(path: &Path) {
+    let real = path.canonicalize().ok().filter(|path| path.is_file());
+    inputs().extend(real);
+}
+
+fn was_read(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|path| inputs().contains(&path))
+}
+
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
     let refuse = |cause| unreadable(path, cause);
+    note_read(path);
     let mut bytes = Vec::new();
     let length = path.metadata().map_or(0, |file| file.len());
     if length <= limit {
@@ -41,26 +63,6 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<String, Error> {
 
 pub(crate) fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
     move |error| Error::Input(format!("cannot write {}: {error}", path.display()))
-}
-
-/// Finds out before long work whether its result will have somewhere to go.
-pub(crate) fn probe(path: &Path) -> Result<(), Error> {
-    let existed = path.exists();
-    File::options().append(true).create(true).open(path).map_err(unwritable(path))?;
-    if existed { Ok(()) } else { fs::remove_file(path).map_err(unwritable(path)) }
-}
-
-/// Writes a file. One with other contents is first renamed, and its new name is returned.
-pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<Option<PathBuf>, Error> {
-    let occupied = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
-    let numbered = |number| PathBuf::from(format!("{}.~{number}~", path.display()));
-    let mut backup = None;
-    if occupied && !fs::read(path).is_ok_and(|old| old == contents) {
-        backup = (1..).map(numbered).find(|name| !name.exists());
-        backup.iter().try_for_each(|name| fs::rename(path, name)).map_err(unwritable(path))?;
-    }
-    fs::write(path, contents).map_err(unwritable(path))?;
-    Ok(backup)
 }
 
 /// A value for a CSV file. Text that a spreadsheet would take for a formula gets an apostrophe.
