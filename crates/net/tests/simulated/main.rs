@@ -7,7 +7,7 @@ use std::fs;
 use restab_core::{Algorithm, Daemon};
 use restab_graph::{Family, Network, Random};
 use restab_lang::{Import, Instance, Overrides, Program};
-use restab_net::{Demand, MAX_DATAGRAM, Output, Record, first_configuration};
+use restab_net::{Demand, MAX_DATAGRAM, Output, Phase, Record, first_configuration};
 use restab_universal::{Layer, Universal};
 
 use crate::world::{SECOND, Weather, World};
@@ -247,6 +247,21 @@ fn a_reset_waits_for_a_hold_and_all_see_where_it_is() {
         assert!(
             world.all(|it| it.legitimate == Some(true) && !it.resetting && it.held_by.is_none())
         );
+    });
+}
+
+/// Its old self may have seen the epoch open, even if its parent has not.
+#[test]
+fn a_node_that_is_lost_during_a_reset_does_not_join_the_same_epoch_again() {
+    parked(|world| {
+        world.hosts[3].demand = Demand::Holding { pid: Some(77) };
+        for _ in 0..2 {
+            let epoch = world.hosts[1].disk.epoch;
+            world.replace_disk(1, world.hosts[1].disk.clone().lost());
+            world.run_for(5 * SECOND);
+            let mut disks = world.hosts.iter().map(|host| &host.disk);
+            assert!(disks.all(|disk| disk.phase == Phase::Joined && disk.epoch != epoch));
+        }
     });
 }
 
