@@ -55,13 +55,12 @@ pub use native::Native;
 pub use network::Graph;
 pub use problem::{Answer, Problem, Scope, Setting};
 pub use restab_check as check;
-// The rest of the core is what the engines share.
-#[doc(hidden)]
-pub use restab_core::*;
 pub use restab_core::{
-    Action, Algorithm, Coin, Cost, Counterexample, Daemon, Domain, Failure, Fault, Finite,
-    Fraction, Limit, Move, Odds, Predicate, Progress, Reach, Specification, Strategy, Target, Term,
-    Trace, Valuation, Value, View, Watch,
+    Action, Algorithm, Claim, Coin, Cost, Counterexample, Daemon, Decision, Domain, Evaluate,
+    Failure, Fairness, FastPaths, Fault, Finite, Fraction, History, Invariant, Limit, Move, Odds,
+    Outcome, Plain, Predicate, Progress, Property, Reach, Replay, Resolver, RuleSet, Sets,
+    Specification, Status, Strategy, Target, Term, Trace, TraceError, Trap, Valuation, Value,
+    Verdict, Verdicts, View, Watch, in_order, outcomes, outcomes_up_to,
 };
 pub use restab_graph as graph;
 pub use restab_lang as lang;

@@ -93,7 +93,7 @@ pub(crate) fn beside<T, E: Send>(
 
 pub(crate) fn timed_out(timeout: Duration) -> Limit {
     let timeout = humantime::format_duration(timeout);
-    Limit::TooLarge(format!("no answer within the timeout of {timeout}"))
+    Limit::TimedOut(format!("no answer within the timeout of {timeout}"))
 }
 
 pub(crate) fn no_threads(cause: impl std::fmt::Display) -> Limit {

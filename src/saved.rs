@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use restab_check::Witness;
-use restab_core::{Algorithm, Counterexample, Daemon, Replay, Schedule, Trace, TraceError};
+use restab_core::{
+    Algorithm, Counterexample, Daemon, Evaluate, Replay, Schedule, Trace, TraceError,
+};
 use restab_sim::Recording;
 use serde::{Deserialize, Serialize};
 

@@ -4,7 +4,7 @@
 //! computes the same from the node's number.
 
 use restab::{
-    Algorithm, Cost, Daemon, Plain, Problem, Source, Status, Watch,
+    Algorithm, Cost, Daemon, FastPaths, Plain, Problem, Source, Status, Watch,
     check::{Options, Use},
     graph::{Family, Network, Random},
     lang::Packed,
@@ -107,10 +107,16 @@ fn tables_and_machine_code_agree_with_the_interpreter() {
             for p in processes.clone() {
                 // A fresh one has not yet been used enough to be compiled.
                 let slow: Packed<2> = instance.packed().unwrap();
-                let status = quick.status(&mut plain, &now, p);
+                let status = quick.fast_paths().status(&mut plain, &now, p);
                 assert_eq!(status.0 & answers, plain.status(&slow, &now, p).0, "{algorithm}");
                 if status.has(Status::ENABLED) {
-                    let next = quick.advance(&mut plain, &now, p, status, &mut random.clone());
+                    let next = quick.fast_paths().advance(
+                        &mut plain,
+                        &now,
+                        p,
+                        status,
+                        &mut random.clone(),
+                    );
                     assert_eq!(next.ok(), plain.advance(&slow, &now, p, &mut random).ok());
                 }
             }

@@ -22,6 +22,7 @@ from restab._check import (
     TooLarge,
     Vacuity,
     Varied,
+    Verdict,
 )
 from restab._errors import Error, InputError, LimitError, Notice, SourceError
 from restab._inputs import Source
@@ -79,6 +80,7 @@ __all__ = [
     "Trace",
     "Vacuity",
     "Varied",
+    "Verdict",
     "Witness",
     "__version__",
     "algorithms",

@@ -56,8 +56,33 @@ class Vacuity:
     rule: str | None
 
 
+@dataclass(frozen=True)
+class Verdict:
+    property: str
+    #: "holds", "fails" or "unknown".
+    outcome: str
+    #: The place of a failure's witness among the counterexamples.
+    counterexample: int | None
+    #: Why it is unknown.
+    reason: str | None
+
+
 @dataclass(frozen=True, repr=False)
-class Report(Setting):
+class Verdicts:
+    """A verdict on each promise, and the truth of each under its own name."""
+
+    verdicts: tuple[Verdict, ...]
+    closure: bool | None
+    invariant: bool | None
+    ensures: bool | None
+    recurs: bool | None
+    potential: bool | None
+    exclusion: bool | None
+    starvation_free: bool | None
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Setting, Verdicts):
     target: str
     #: The initial ones, before any reduction.
     configurations: int
@@ -65,14 +90,7 @@ class Report(Setting):
     converges: bool
     certain: bool
     deadlock: bool
-    closure: bool | None
-    invariant: bool | None
-    ensures: bool | None
-    recurs: bool | None
     claims: tuple[ClaimVerdict, ...]
-    potential: bool | None
-    exclusion: bool | None
-    starvation_free: bool | None
     self_stabilizing: bool
     #: The unit of `worst`, `mean` and `best`, each of which is `None` if it is unbounded.
     cost: str
@@ -93,6 +111,8 @@ class Report(Setting):
     counterexamples: tuple[Counterexample, ...]
     states: int
     symmetries: int
+    #: Why each engine that was passed over declined, and which one answered.
+    engines: tuple[str, ...]
 
 
 @dataclass(frozen=True, repr=False)
@@ -142,7 +162,7 @@ class Tightest(ClaimVerdict):
 
 
 @dataclass(frozen=True, repr=False)
-class Survey(Result):
+class Survey(Verdicts, Result):
     """A check over many networks, roots, ids or ports.
 
     A verdict is true if it holds on every instance, false if it fails on one, and else `None`.
@@ -155,13 +175,6 @@ class Survey(Result):
     fake_ids: int | None
     holds: bool | None
     converges: bool | None
-    closure: bool | None
-    invariant: bool | None
-    ensures: bool | None
-    recurs: bool | None
-    potential: bool | None
-    exclusion: bool | None
-    starvation_free: bool | None
     certain: bool | None
     self_stabilizing: bool | None
     #: The other way round: true if one instance has a deadlock, and false if none has.
@@ -191,16 +204,12 @@ class LongestRun:
 
 
 @dataclass(frozen=True, repr=False)
-class Search(Setting, Result):
+class Search(Setting, Verdicts, Result):
     """What a hunt for bad runs found. A verdict is false or `None`, and never true."""
 
     seed: int
     runs_tried: int
     holds: bool | None
     converges: bool | None
-    closure: bool | None
-    invariant: bool | None
-    ensures: bool | None
-    recurs: bool | None
     counterexamples: tuple[Counterexample, ...]
     longest_run: LongestRun

@@ -3,7 +3,9 @@
 use std::{fs, path::Path};
 
 use restab_check::Options;
-use restab_core::{Algorithm, Coin, Daemon, Fault, Finite, Target, View, Watch, outcomes_up_to};
+use restab_core::{
+    Algorithm, Coin, Daemon, Evaluate, Fault, Finite, Target, View, Watch, outcomes_up_to,
+};
 use restab_net::first_configuration;
 use serde::{Deserialize, Serialize};
 

@@ -8,8 +8,8 @@ use std::{
 };
 
 use restab_core::{
-    Algorithm, Daemon, Domain, Finite, Move, Plain, Replay, Status, Trace, Value, Watch, in_order,
-    text,
+    Algorithm, Daemon, Domain, Evaluate, FastPaths, Finite, Move, Plain, Replay, Status, Trace,
+    Value, Watch, in_order, text,
 };
 use restab_sim::{Cost, Moment, Simulation};
 use serde::{Serialize, Serializer};
@@ -255,7 +255,7 @@ fn census<A: Algorithm>(algorithm: &A, configuration: &[A::State]) -> [u64; 2] {
     let Ok(parts) = in_order(n.div_ceil(SHARE), |part| {
         let mut plain = Plain::new(specification);
         let count = |p| {
-            let status = algorithm.status(&mut plain, configuration, p);
+            let status = algorithm.fast_paths().status(&mut plain, configuration, p);
             let critical =
                 bit.map_or_else(|| is_critical(algorithm, configuration, p), |bit| status.has(bit));
             [status.has(Status::ENABLED), critical].map(u64::from)

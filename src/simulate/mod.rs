@@ -3,10 +3,12 @@
 mod claims;
 mod runs;
 
-use std::{rc::Rc, time::Duration};
+use std::{ops::Deref, rc::Rc, time::Duration};
 
 use restab_check::Witness;
-use restab_core::{Algorithm, Counterexample, Daemon, Failure, Limit, Schedule, Watch};
+use restab_core::{
+    Algorithm, Counterexample, Daemon, Limit, Outcome, Property, Schedule, Verdicts, Watch,
+};
 use restab_graph::Random;
 use restab_sim::{self as sim, MAX_RUNS, Recording, Run, Simulation, Summary};
 use serde::{Deserialize, Serialize};
@@ -138,12 +140,18 @@ pub struct Searched {
     pub seed: u64,
     pub runs_tried: u64,
     pub converges: Option<bool>,
-    pub closure: Option<bool>,
-    pub invariant: Option<bool>,
-    pub ensures: Option<bool>,
-    pub recurs: Option<bool>,
+    #[serde(flatten)]
+    pub verdicts: Verdicts,
     pub counterexamples: Vec<Counterexample>,
     pub longest_run: sim::Longest,
+}
+
+impl Deref for Searched {
+    type Target = Verdicts;
+
+    fn deref(&self) -> &Verdicts {
+        &self.verdicts
+    }
 }
 
 impl Searched {
@@ -219,21 +227,17 @@ impl Problem {
             |algorithm| sim::search(algorithm, daemon, time, seed, watch),
             8
         )?;
-        let refuted = |kind: fn(&Failure) -> bool| {
-            hunt.counterexample.as_ref().filter(|found| kind(&found.failure)).map(|_| false)
-        };
+        let counterexamples = Vec::from_iter(hunt.counterexample);
+        let specification = with_algorithm!(built, |algorithm| algorithm.specification().clone());
+        let unknown = Outcome::Unknown { reason: "a search proves nothing".to_owned() };
+        let verdicts = Verdicts::new(specification.properties(), &counterexamples, &unknown);
         let result = Searched {
             daemon,
             seed,
             runs_tried: hunt.runs,
-            converges: refuted(|failure| {
-                matches!(failure, Failure::Deadlock | Failure::Divergence { .. })
-            }),
-            closure: refuted(|failure| matches!(failure, Failure::Closure)),
-            invariant: refuted(|failure| matches!(failure, Failure::Invariant { .. })),
-            ensures: refuted(|failure| matches!(failure, Failure::Ensures { .. })),
-            recurs: refuted(|failure| matches!(failure, Failure::Recurrence { .. })),
-            counterexamples: Vec::from_iter(hunt.counterexample),
+            converges: verdicts.truth(Property::Convergence),
+            verdicts,
+            counterexamples,
             longest_run: hunt.longest,
         };
         Ok(Answer { setting: self.setting(&built), result })

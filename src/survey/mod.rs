@@ -2,8 +2,10 @@
 
 mod instances;
 
+use std::ops::Deref;
+
 use restab_check::{ClaimVerdict, Interval, Options, Report, Warning};
-use restab_core::{Cost, Limit, Watch};
+use restab_core::{Cost, Limit, Property, Verdicts, Watch};
 use restab_graph::Landmarks;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +24,7 @@ pub struct Varied {
 }
 
 /// A verdict is true if it holds on every instance, false if it fails on one, and else `None`.
+/// It has the fields of its [`Verdicts`] too, such as `closure`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Survey {
@@ -35,13 +38,8 @@ pub struct Survey {
     pub fake_ids: Option<usize>,
     pub holds: Option<bool>,
     pub converges: Option<bool>,
-    pub closure: Option<bool>,
-    pub invariant: Option<bool>,
-    pub ensures: Option<bool>,
-    pub recurs: Option<bool>,
-    pub potential: Option<bool>,
-    pub exclusion: Option<bool>,
-    pub starvation_free: Option<bool>,
+    #[serde(flatten)]
+    pub verdicts: Verdicts,
     pub certain: Option<bool>,
     pub self_stabilizing: Option<bool>,
     /// The other way round: true if one instance has a deadlock, and false if none has.
@@ -66,6 +64,14 @@ pub struct Survey {
     pub claims: Vec<Tightest>,
     /// Those that every instance gave.
     pub warnings: Vec<Warning>,
+}
+
+impl Deref for Survey {
+    type Target = Verdicts;
+
+    fn deref(&self) -> &Verdicts {
+        &self.verdicts
+    }
 }
 
 /// One instance with its result.
@@ -197,8 +203,6 @@ impl Problem {
     }
 }
 
-type Reading = fn(&Report) -> Option<bool>;
-
 /// Unbounded is the greatest. The interval that reaches highest holds the greater value too.
 fn exceeds(value: &Option<Interval>, other: &Option<Interval>) -> bool {
     other
@@ -212,16 +216,16 @@ impl Survey {
 
     fn of(case: Case) -> Self {
         let Answer { setting, result: report } = &case.answer;
-        let mut counted = Self {
+        let counted = Self {
             instances: 1,
             configurations: report.configurations,
             fake_ids: setting.fake_ids,
+            verdicts: report.verdicts.clone(),
+            certain: Some(report.certain),
+            self_stabilizing: Some(report.self_stabilizing),
             deadlock: Some(report.deadlock),
             ..Self::default()
         };
-        for (read, verdict) in counted.verdicts() {
-            *verdict = read(report);
-        }
         if !report.holds() {
             return Self { failure: Some(case), ..counted };
         }
@@ -247,9 +251,13 @@ impl Survey {
     }
 
     /// Adds the instances that come next. Ties go to the earlier, so any grouping gives the same.
-    fn extend(&mut self, mut later: Self) {
-        for ((_, verdict), (_, later)) in self.verdicts().into_iter().zip(later.verdicts()) {
-            *verdict = verdict.iter().chain(&*later).copied().min();
+    fn extend(&mut self, later: Self) {
+        let both = |a: Option<bool>, b| a.into_iter().chain(b).min();
+        self.certain = both(self.certain, later.certain);
+        self.self_stabilizing = both(self.self_stabilizing, later.self_stabilizing);
+        // Only the last instance can fail, so its verdicts are those of all.
+        if later.instances > 0 {
+            self.verdicts = later.verdicts;
         }
         self.deadlock = self.deadlock.max(later.deadlock);
         self.instances += later.instances;
@@ -300,29 +308,19 @@ impl Survey {
         if self.failure.is_some() {
             (self.worst, self.worst_instance, self.claims, self.warnings) = Default::default();
         }
-        if !is_whole || self.failure.is_some() {
-            for (_, verdict) in self.verdicts() {
-                verdict.take_if(|holds| *holds);
-            }
+        let doubt = match (&self.failure, self.stopped_at) {
+            (Some(_), _) => Some("the survey ended at the first instance that fails"),
+            (_, Some(_)) => Some("the survey was stopped"),
+            _ => (!is_whole).then_some("some instances are too large"),
+        };
+        if let Some(reason) = doubt {
+            self.verdicts = self.verdicts.doubted(reason);
+            self.certain.take_if(|holds| *holds);
+            self.self_stabilizing.take_if(|holds| *holds);
             self.deadlock.take_if(|found| !*found);
         }
+        self.converges = self.truth(Property::Convergence);
+        self.holds = if self.failure.is_some() { Some(false) } else { is_whole.then_some(true) };
         Ok(self)
-    }
-
-    /// Each verdict that must hold on every instance, with how to read it from the report of one.
-    fn verdicts(&mut self) -> [(Reading, &mut Option<bool>); 11] {
-        [
-            (|report| Some(report.holds()), &mut self.holds),
-            (|report| Some(report.converges), &mut self.converges),
-            (|report| report.closure, &mut self.closure),
-            (|report| report.invariant, &mut self.invariant),
-            (|report| report.ensures, &mut self.ensures),
-            (|report| report.recurs, &mut self.recurs),
-            (|report| report.potential, &mut self.potential),
-            (|report| report.exclusion, &mut self.exclusion),
-            (|report| report.starvation_free, &mut self.starvation_free),
-            (|report| Some(report.certain), &mut self.certain),
-            (|report| Some(report.self_stabilizing), &mut self.self_stabilizing),
-        ]
     }
 }

@@ -13,7 +13,7 @@ mod store;
 pub use expand::{MAX_POINTS, graphs, points};
 pub use fit::{Fit, Growth, fits};
 use restab_check::Options;
-use restab_core::{Value, Watch};
+use restab_core::{Property, Value, Watch};
 pub(crate) use run::Point;
 pub use run::{Finished, Sweep};
 use serde::{Deserialize, Serialize};
@@ -67,18 +67,9 @@ impl Task {
     fn figures(&self) -> Vec<&'static str> {
         match self {
             Self::Check(options) => {
-                let mut figures = vec![
-                    "configurations",
-                    "converges",
-                    "closure",
-                    "invariant",
-                    "ensures",
-                    "recurs",
-                    "potential",
-                    "exclusion",
-                    "starvation_free",
-                    "service_steps",
-                ];
+                let mut figures = vec!["configurations"];
+                figures.extend(Property::ALL.iter().filter_map(|property| property.field()));
+                figures.push("service_steps");
                 figures.extend(["cost", "worst/lower", "worst/upper", "mean/lower", "mean/upper"]);
                 let asked: [(bool, &[_]); 5] = [
                     (options.exact, &["worst/exact", "mean/exact"]),

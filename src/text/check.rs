@@ -1,5 +1,5 @@
 use restab_check::{Best, Boundedness, ClaimVerdict, Interval, LocalConvergence, Report};
-use restab_core::Target;
+use restab_core::{Property, Target, Verdict};
 
 use super::{BAD, Block, GOOD, counted, counterexample, join, run, significant, styled, subject};
 use crate::Answer;
@@ -24,17 +24,11 @@ pub(crate) fn verdicts(Answer { setting, result: report }: &Answer<Report>) -> [
         if report.deadlock { styled(BAD, "possible") } else { styled(GOOD, "none") }
             + " before the target",
     );
-    let verdicts = [
-        ("closure", report.closure),
-        ("invariant", report.invariant),
-        ("ensures", report.ensures),
-        ("recurs", report.recurs),
-        ("potential", report.potential),
-        ("exclusion", report.exclusion),
-        ("no starvation", report.starvation_free),
-    ];
-    for (name, holds) in verdicts {
-        holds.into_iter().for_each(|holds| row(name, verdict(holds)));
+    // Convergence and the claims have rows of their own, with their figures.
+    for Verdict { property, outcome } in report.verdicts.list() {
+        if !matches!(property, Property::Convergence | Property::Claims) {
+            row(property.label(), outcome.truth().map_or("unknown".to_owned(), verdict));
+        }
     }
     costs(report, &mut row);
     service(report, &mut row);
@@ -162,22 +156,10 @@ fn manner(report: &Report) -> &'static str {
 }
 
 fn conclusion(report: &Report) -> String {
+    if let Some(property) = report.gravest_failure() {
+        return property.failing().to_owned();
+    }
     let success = match report.target {
-        _ if !report.converges => return "does not converge".to_owned(),
-        _ if report.closure == Some(false) => return "converges but is not closed".to_owned(),
-        _ if report.invariant == Some(false) => return "breaks an invariant".to_owned(),
-        _ if report.ensures == Some(false) => return "converges to a wrong result".to_owned(),
-        _ if report.recurs == Some(false) => {
-            return "converges but can stop making progress".to_owned();
-        }
-        _ if report.exclusion == Some(false) => return "breaks mutual exclusion".to_owned(),
-        _ if report.starvation_free == Some(false) => return "can starve a process".to_owned(),
-        _ if report.potential == Some(false) => {
-            return "converges, but not by its potential,".to_owned();
-        }
-        _ if report.claims.iter().any(|claim| !claim.holds) => {
-            return "converges, but not as fast as claimed,".to_owned();
-        }
         _ if report.self_stabilizing => "is self-stabilizing",
         Target::Goal => "reaches its goal",
         Target::Legitimate => "converges from its initial configurations",

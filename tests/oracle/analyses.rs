@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use restab::{
-    Algorithm, Claim, Cost, Daemon, Fault, Fraction, Invariant, Saved, Target, Watch,
+    Algorithm, Claim, Cost, Daemon, Evaluate, Fault, Fraction, Invariant, Saved, Target, Watch,
     check::{Boundedness, Interval, Options, Report, Use},
 };
 

@@ -1,7 +1,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use restab::{
-    Algorithm, Daemon, Error, Failure, Finite, Fraction, Problem, Source, Target, Watch,
+    Algorithm, Daemon, Error, Evaluate, Failure, Finite, Fraction, Problem, Source, Target, Watch,
     check::{Interval, Options, Report, Use},
 };
 

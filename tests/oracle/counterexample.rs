@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use restab::{
-    Algorithm, Counterexample, Daemon, Decision, Failure, History, Invariant, Replay, Valuation,
+    Algorithm, Counterexample, Daemon, Decision, Evaluate, Failure, History, Invariant, Replay,
+    Valuation,
 };
 
 use crate::reference::{Configuration, Game, Plain, after};

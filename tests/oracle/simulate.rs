@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 
 use restab::{
-    Algorithm, Batch, Daemon, Error, Plain, Problem, Replay, Source, Status, View, Watch,
+    Algorithm, Batch, Daemon, Error, Evaluate, FastPaths, Plain, Problem, Replay, Source, Status,
+    View, Watch,
     check::Options,
     graph::Random,
     lang::Packed,
@@ -62,7 +63,7 @@ fn answers_agree<const BYTES: usize>(case: &Case, seed: u64) -> bool {
     for _ in 0..1 + 60 / n {
         let configuration: Vec<_> = (0..n).map(|p| quick.arbitrary(p, &mut random)).collect();
         let (mut swept, mut sweeper) = (configuration.clone(), random.clone());
-        let census = quick.sweep(&mut plain, &configuration, &mut swept, &mut sweeper);
+        let census = quick.fast_paths().sweep(&mut plain, &configuration, &mut swept, &mut sweeper);
         let (mut counts, mut faults) = ([0; Status::BITS], false);
         for p in 0..n {
             // A fresh one has not yet been used enough to be compiled.
@@ -87,7 +88,7 @@ fn answers_agree<const BYTES: usize>(case: &Case, seed: u64) -> bool {
             };
             assert_eq!(listed(&quick), listed(&slow));
             let (status, expected) = (
-                quick.status(&mut plain, &configuration, p),
+                quick.fast_paths().status(&mut plain, &configuration, p),
                 plain.status(&slow, &configuration, p),
             );
             assert_eq!(status.0 & answers, expected.0);
@@ -97,7 +98,10 @@ fn answers_agree<const BYTES: usize>(case: &Case, seed: u64) -> bool {
                 let mut twin = random.clone();
                 next = plain.advance(&slow, &configuration, p, &mut random).ok();
                 assert_eq!(
-                    quick.advance(&mut plain, &configuration, p, status, &mut twin).ok(),
+                    quick
+                        .fast_paths()
+                        .advance(&mut plain, &configuration, p, status, &mut twin)
+                        .ok(),
                     next
                 );
                 assert!(next.is_none() || twin == random);

@@ -1,24 +1,24 @@
 //! Exact analysis of a finite algorithm, against every schedule.
 //!
 //! ```text
-//! model -> tables -> symmetry -> space -> descent, factored or explicit -> solve, analysis -> report
+//! model -> tables -> symmetry -> space -> engine -> analysis -> report
 //! ```
 //!
 //! Verdicts come from the graph alone. Numbers are guessed in floating point and then proved.
 
 mod analysis;
 mod budget;
+mod code;
 mod counterexample;
-mod descent;
+mod distributions;
 mod driver;
+mod engine;
 mod explicit;
-mod factored;
 mod interval;
 mod model;
 mod options;
-mod plan;
+mod question;
 mod report;
-mod shapes;
 mod solve;
 mod space;
 mod symmetry;
@@ -35,7 +35,7 @@ pub use report::{
 };
 use restab_core::{Cost, Daemon, Fault, Finite, Limit, Watch};
 
-use crate::{budget::Budget, model::Model};
+use crate::{budget::Budget, driver::Driver, model::Model};
 
 #[derive(Debug, Clone, thiserror::Error)]
 #[non_exhaustive]
@@ -82,7 +82,8 @@ impl<'a, A: Finite> Checker<'a, A> {
             return Err(Error::Options(format!("the start must have {n} states")));
         }
         let budget = Budget::new(watch, options.memory);
-        let report = driver::run(&Model::new(self)?, self.daemon, options, &budget);
+        let report =
+            Driver { model: &Model::new(self)?, options, budget: &budget }.run(self.daemon);
         // Some stages pass over the errors of an evaluation, and a stop may have been one of them.
         watch.check()?;
         report

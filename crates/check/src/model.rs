@@ -3,17 +3,17 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use restab_core::{
-    Action, Algorithm, Chance, Domain, Finite, Fraction, Limit, MAX_DRAWS, Odometer, Reach,
-    Specification, Valuation, View,
+    Action, Algorithm, Chance, Domain, Evaluate, Finite, Fraction, Limit, MAX_DRAWS, Odometer,
+    Reach, Specification, Valuation, View,
 };
 use restab_graph::{Landmarks, Network};
 
-use crate::{Checker, Error, budget::Budget, shapes::Shape};
+use crate::{Checker, Error, budget::Budget, distributions::Distribution};
 
 pub(crate) type Digit = u32;
 
 /// The digits that a move can lead to, ascending, with their probabilities.
-pub(crate) type Distribution = Vec<(Digit, Fraction)>;
+pub(crate) type Outcomes = Vec<(Digit, Fraction)>;
 
 const MAX_LOCAL_STATES: u64 = 1 << 24;
 
@@ -39,7 +39,6 @@ pub(crate) struct Model<'a> {
     /// The only start, if one is given.
     pub start: Option<Vec<Digit>>,
     pub is_truncated: bool,
-    pub has_potential: bool,
     /// Whether the potential is the caller's code.
     pub has_measure: bool,
     /// For each of the specification's rules, whether it was enabled in any neighborhood so far.
@@ -75,8 +74,6 @@ impl<'a> Model<'a> {
             domains,
             start: None,
             is_truncated: algorithm.is_truncated(),
-            has_potential: checker.measure.is_some()
-                || !algorithm.specification().potential.is_empty(),
             has_measure: checker.measure.is_some(),
             seen: algorithm.specification().rules.iter().map(|_| false.into()).collect(),
             algorithm: checker,
@@ -174,7 +171,7 @@ pub(crate) trait Evaluator: Send {
         action: Action,
         into: &mut Vec<Digit>,
         budget: &Budget,
-    ) -> Result<Shape, Error>;
+    ) -> Result<Distribution, Error>;
     fn share(&mut self, term: usize, p: usize) -> Result<i64, Error>;
     fn potential(&mut self) -> Result<Vec<i128>, Error>;
 }
@@ -249,7 +246,7 @@ impl<A: Finite> Evaluator for Loaded<'_, A> {
         action: Action,
         into: &mut Vec<Digit>,
         budget: &Budget,
-    ) -> Result<Shape, Error> {
+    ) -> Result<Distribution, Error> {
         /// Of the draws between two looks at the budget.
         const BATCH: usize = 1 << 14;
         let view = View::new(self.model.network, &self.states, p);
@@ -282,11 +279,11 @@ impl<A: Finite> Evaluator for Loaded<'_, A> {
         merge(&mut self.drawn);
         into.extend(self.drawn.iter().map(|outcome| outcome.0));
         if self.drawn.array_windows().all(|[a, b]| a.1 == b.1) {
-            return Ok(Shape::Uniform(self.drawn.len() as u32));
+            return Ok(Distribution::Uniform(self.drawn.len() as u32));
         }
-        // The list, and its copy in the shape.
+        // The list, and its copy in the distribution.
         budget.reserve(2 * self.drawn.len() * size_of::<Fraction>())?;
-        Ok(Shape::of(self.drawn.iter().map(|outcome| outcome.1.fraction()).collect()))
+        Ok(Distribution::of(self.drawn.iter().map(|outcome| outcome.1.fraction()).collect()))
     }
 
     fn share(&mut self, term: usize, p: usize) -> Result<i64, Error> {

@@ -35,9 +35,6 @@ pub struct Options {
     #[doc(hidden)]
     #[serde(skip)]
     pub only_forecast: bool,
-    /// Leave out the analyses that the claims about the cost do not need.
-    #[serde(skip)]
-    pub(crate) only_claims: bool,
 }
 
 /// When to use a technique that changes the time but not the answer.

@@ -1,17 +1,13 @@
 //! The results of a check, as plain data.
 
-use std::fmt;
+use std::{fmt, ops::Deref};
 
-use restab_core::{Claim, Counterexample, Daemon, Decision, Target, Valuation};
+use restab_core::{Claim, Counterexample, Daemon, Decision, Target, Valuation, Verdicts};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Cost, Interval,
-    explicit::{arena::Arena, components::Components},
-    solve::Solution,
-};
+use crate::{Cost, Interval};
 
-/// A verdict is `None` where nothing was declared for it.
+/// It has the fields of its [`Verdicts`] too, such as `closure`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
@@ -27,14 +23,9 @@ pub struct Report {
     pub certain: bool,
     /// Some run gets stuck before the target.
     pub deadlock: bool,
-    pub closure: Option<bool>,
-    pub invariant: Option<bool>,
-    pub ensures: Option<bool>,
-    pub recurs: Option<bool>,
+    #[serde(flatten)]
+    pub verdicts: Verdicts,
     pub claims: Vec<ClaimVerdict>,
-    pub potential: Option<bool>,
-    pub exclusion: Option<bool>,
-    pub starvation_free: Option<bool>,
     /// Convergence and closure hold, and every configuration is initial.
     pub self_stabilizing: bool,
     /// The unit of `worst`, `mean` and `best`.
@@ -69,6 +60,17 @@ pub struct Report {
     pub states: usize,
     /// The order of the group that was factored out. The greatest `usize` stands for any beyond it.
     pub symmetries: usize,
+    /// Why each engine that was passed over declined, and which one answered.
+    #[serde(default)]
+    pub engines: Vec<String>,
+}
+
+impl Deref for Report {
+    type Target = Verdicts;
+
+    fn deref(&self) -> &Verdicts {
+        &self.verdicts
+    }
 }
 
 impl Report {
@@ -174,18 +176,4 @@ pub struct Witness {
     pub start: Vec<Valuation>,
     /// Every choice that a run from the start can meet. See [`Schedule`](restab_core::Schedule).
     pub decisions: Vec<Decision>,
-}
-
-/// What an engine finds out.
-#[derive(Default)]
-pub(crate) struct Findings {
-    /// Of each state.
-    pub target: Vec<bool>,
-    pub stored: Option<(Arena, Components)>,
-    pub counterexamples: Vec<Counterexample>,
-    pub converges: bool,
-    pub certain: bool,
-    pub worst: Option<Solution>,
-    /// Whether the daemon may ever have a choice before the target.
-    pub chooses: bool,
 }

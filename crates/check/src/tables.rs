@@ -9,83 +9,87 @@ use restab_core::{Action, Fraction, Invariant, Limit, Predicate, Term};
 use crate::{
     Error,
     budget::Budget,
+    distributions::{Distribution, DistributionId, Distributions, KnownDistributions, SURE},
     model::{Digit, Evaluator, Model},
-    shapes::{KnownShapes, SURE, Shape, ShapeId, Shapes},
     window::Table,
 };
 
 /// The entries of all tables of one thread. Neighborhoods past it are evaluated each time.
 const MAX_ENTRIES: usize = 1 << 25;
 
-/// What one process can do in one neighborhood. Equal menus of one thread are the same number.
+/// What one process can do in one neighborhood. Equal action sets of one thread are the same number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Menu(pub u32);
+pub(crate) struct ActionSet(pub u32);
 
-impl Menu {
+impl ActionSet {
     /// That of a process which is not enabled.
     pub const EMPTY: Self = Self(1);
 
-    /// The commonest menus have one action with one outcome. So many of these come next, by their digit.
+    /// The commonest action sets have one action with one outcome. So many of these come next, by their digit.
     const PLAIN: Digit = 256;
 
-    /// The action of such a menu, whose `start` is also its digit.
+    /// The action of such an action set, whose `start` is also its digit.
     #[inline(always)]
-    pub fn plain(self) -> Option<Offer> {
+    pub fn plain(self) -> Option<EnabledAction> {
         let start = self.0.wrapping_sub(2);
-        (start < Self::PLAIN).then_some(Offer {
-            shape: SURE,
+        (start < Self::PLAIN).then_some(EnabledAction {
+            distribution: SURE,
             start,
             len: 1,
             marks: 0,
-            action: 0,
-            actions: 1,
+            place: 0,
+            among: 1,
         })
     }
 }
 
 /// One enabled action, without its name.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Offer {
-    pub shape: ShapeId,
+pub(crate) struct EnabledAction {
+    pub distribution: DistributionId,
     /// Where its outcomes are among [`Tables::outcomes`].
     pub start: u32,
     pub len: u32,
     /// A bit for each set of `recurs` that has its rule.
     pub marks: u8,
     /// Its place among the process's enabled actions, and their number.
-    pub action: u32,
-    pub actions: u32,
+    pub place: u32,
+    pub among: u32,
 }
 
 /// One thread's view of the algorithm.
 pub(crate) struct Tables<'a> {
     model: &'a Model<'a>,
-    shapes: &'a Shapes,
+    distributions: &'a Distributions,
     budget: &'a Budget<'a>,
     /// Outcomes evaluated since the budget was last asked.
     unbudgeted: usize,
     evaluator: Box<dyn Evaluator + 'a>,
-    /// Those of the menu that is being filled.
+    /// Those of the action set that is being filled.
     actions: Vec<Action>,
     rules: Table,
     /// By term. Shares are stored with the sign bit flipped, if they fit.
     shares: Vec<Table>,
-    /// A menu is the place of its first.
-    offers: Vec<Offer>,
+    /// An action set is the place of its first.
+    enabled_actions: Vec<EnabledAction>,
     outcomes: Vec<Digit>,
-    known_menus: HashTable<Menu>,
+    known_action_sets: HashTable<ActionSet>,
     hasher: DefaultHashBuilder,
-    known_shapes: KnownShapes,
-    products: HashMap<(ShapeId, ShapeId), ShapeId>,
+    known_distributions: KnownDistributions,
+    products: HashMap<(DistributionId, DistributionId), DistributionId>,
 }
 
 impl<'a> Tables<'a> {
-    pub fn new(model: &'a Model<'a>, shapes: &'a Shapes, budget: &'a Budget<'a>) -> Self {
+    pub fn new(
+        model: &'a Model<'a>,
+        distributions: &'a Distributions,
+        budget: &'a Budget<'a>,
+    ) -> Self {
         let mut room = MAX_ENTRIES;
         let mut table = |reach| Table::new(model, reach, &mut room);
         Self {
             model,
-            shapes,
+            distributions,
             budget,
             unbudgeted: 0,
             evaluator: model.evaluator(),
@@ -93,27 +97,27 @@ impl<'a> Tables<'a> {
 
             rules: table(Some(model.reach)),
             shares: model.specification.terms.iter().map(|term| table(term.reach())).collect(),
-            offers: (0..2 + Menu::PLAIN)
-                .map(|menu| Menu(menu).plain().unwrap_or_default())
+            enabled_actions: (0..2 + ActionSet::PLAIN)
+                .map(|action_set| ActionSet(action_set).plain().unwrap_or_default())
                 .collect(),
-            outcomes: (0..Menu::PLAIN).collect(),
-            known_menus: HashTable::new(),
+            outcomes: (0..ActionSet::PLAIN).collect(),
+            known_action_sets: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
-            known_shapes: KnownShapes::default(),
+            known_distributions: KnownDistributions::default(),
             products: HashMap::new(),
         }
     }
 
     #[inline(always)]
-    pub fn menu(&mut self, p: usize, digits: &[Digit]) -> Result<Menu, Error> {
+    pub fn action_set(&mut self, p: usize, digits: &[Digit]) -> Result<ActionSet, Error> {
         match self.rules.get(p, digits) {
-            0 => self.fill_menu(p, digits),
-            known => Ok(Menu(known)),
+            0 => self.fill_action_set(p, digits),
+            known => Ok(ActionSet(known)),
         }
     }
 
     #[inline(always)]
-    pub fn keeps_menus(&self, p: usize) -> bool {
+    pub fn keeps_action_sets(&self, p: usize) -> bool {
         self.rules.has(p)
     }
 
@@ -122,7 +126,7 @@ impl<'a> Tables<'a> {
     pub fn may_change<T: PartialEq>(
         &mut self,
         p: usize,
-        Offer { start, len, .. }: Offer,
+        EnabledAction { start, len, .. }: EnabledAction,
         digits: &mut [Digit],
         seen: impl Fn(&mut Self, &[Digit]) -> Option<T>,
     ) -> bool {
@@ -136,14 +140,14 @@ impl<'a> Tables<'a> {
         changes
     }
 
-    /// Puts the enabled processes first in `into`, with their menus, and counts them.
-    /// One that has a leader may be given that twin's menu.
+    /// Puts the enabled processes first in `into`, with their action sets, and counts them.
+    /// One that has a leader may be given that twin's action set.
     #[inline(always)]
-    pub fn menus(
+    pub fn action_sets(
         &mut self,
         digits: &[Digit],
         leaders: &[Option<u32>],
-        into: &mut [(u32, Menu)],
+        into: &mut [(u32, ActionSet)],
     ) -> Result<usize, Error> {
         // No branch asks who is enabled, since none could be predicted.
         let (mut count, mut least) = (0, u32::MAX);
@@ -151,54 +155,64 @@ impl<'a> Tables<'a> {
             digits,
             #[inline(always)]
             |p, entry| {
-                into[count] = (p, Menu(entry));
+                into[count] = (p, ActionSet(entry));
                 (count, least) =
-                    (count + usize::from(Menu(entry) != Menu::EMPTY), least.min(entry));
+                    (count + usize::from(ActionSet(entry) != ActionSet::EMPTY), least.min(entry));
             },
         );
-        if least == 0 { self.fill_menus(digits, leaders, &mut into[..count]) } else { Ok(count) }
+        if least == 0 {
+            self.fill_action_sets(digits, leaders, &mut into[..count])
+        } else {
+            Ok(count)
+        }
     }
 
     #[inline(never)]
-    fn fill_menus(
+    fn fill_action_sets(
         &mut self,
         digits: &[Digit],
         leaders: &[Option<u32>],
-        listed: &mut [(u32, Menu)],
+        listed: &mut [(u32, ActionSet)],
     ) -> Result<usize, Error> {
         let mut count = 0;
         for at in 0..listed.len() {
             let (p, known) = listed[at];
-            let menu = match (known, leaders.get(p as usize)) {
-                (Menu(0), Some(&Some(twin))) => listed[..count]
+            let action_set = match (known, leaders.get(p as usize)) {
+                (ActionSet(0), Some(&Some(twin))) => listed[..count]
                     .iter()
                     .rfind(|entry| entry.0 == twin)
-                    .map_or(Menu::EMPTY, |entry| entry.1),
-                (Menu(0), _) => self.fill_menu(p as usize, digits)?,
+                    .map_or(ActionSet::EMPTY, |entry| entry.1),
+                (ActionSet(0), _) => self.fill_action_set(p as usize, digits)?,
                 _ => known,
             };
-            listed[count] = (p, menu);
-            count += usize::from(menu != Menu::EMPTY);
+            listed[count] = (p, action_set);
+            count += usize::from(action_set != ActionSet::EMPTY);
         }
         Ok(count)
     }
 
     #[inline(never)]
-    fn fill_menu(&mut self, p: usize, digits: &[Digit]) -> Result<Menu, Error> {
+    fn fill_action_set(&mut self, p: usize, digits: &[Digit]) -> Result<ActionSet, Error> {
         self.budget.watch.check()?;
         self.evaluator.load(digits);
         self.evaluator.actions(p, &mut self.actions)?;
         if self.actions.is_empty() {
-            self.rules.set(p, digits, Menu::EMPTY.0);
-            return Ok(Menu::EMPTY);
+            self.rules.set(p, digits, ActionSet::EMPTY.0);
+            return Ok(ActionSet::EMPTY);
         }
         self.model.note_enabled(&self.actions);
-        let (new, first_outcome) = (Menu(self.offers.len() as u32), self.outcomes.len());
+        let (new, first_outcome) =
+            (ActionSet(self.enabled_actions.len() as u32), self.outcomes.len());
         for (place, &action) in (0..).zip(&self.actions) {
             let start = self.outcomes.len();
-            let shape = self.evaluator.outcomes(p, action, &mut self.outcomes, self.budget)?;
+            let distribution =
+                self.evaluator.outcomes(p, action, &mut self.outcomes, self.budget)?;
             let len = self.outcomes.len() - start;
-            let shape = if len > 1 { self.known_shapes.intern(self.shapes, shape) } else { SURE };
+            let distribution = if len > 1 {
+                self.known_distributions.intern(self.distributions, distribution)
+            } else {
+                SURE
+            };
             self.unbudgeted += len;
             if self.unbudgeted > 1 << 14 {
                 self.budget
@@ -213,63 +227,68 @@ impl<'a> Tables<'a> {
                 .recurs
                 .iter()
                 .rfold(0, |marks, set| marks << 1 | u8::from(set.contains(action)));
-            self.offers.push(Offer {
-                shape,
+            self.enabled_actions.push(EnabledAction {
+                distribution,
                 start,
                 len: len as u32,
                 marks,
-                action: place,
-                actions: self.actions.len() as u32,
+                place,
+                among: self.actions.len() as u32,
             });
         }
-        let menu = match (self.offers(new), &self.outcomes[first_outcome..]) {
-            ([Offer { marks: 0, .. }], &[digit]) if digit < Menu::PLAIN => Menu(2 + digit),
+        let action_set = match (self.enabled_actions(new), &self.outcomes[first_outcome..]) {
+            ([EnabledAction { marks: 0, .. }], &[digit]) if digit < ActionSet::PLAIN => {
+                ActionSet(2 + digit)
+            }
             _ => self.intern(new),
         };
-        if menu != new {
-            self.offers.truncate(new.0 as usize);
+        if action_set != new {
+            self.enabled_actions.truncate(new.0 as usize);
             self.outcomes.truncate(first_outcome);
         }
-        self.rules.set(p, digits, menu.0);
-        Ok(menu)
+        self.rules.set(p, digits, action_set.0);
+        Ok(action_set)
     }
 
-    /// The first menu that is like this one.
-    fn intern(&mut self, new: Menu) -> Menu {
-        let mut known = std::mem::take(&mut self.known_menus);
-        let content = |menu| {
-            self.offers(menu).iter().map(|&offer| (offer.shape, offer.marks, self.outcomes(offer)))
+    /// The first action set that is like this one.
+    fn intern(&mut self, new: ActionSet) -> ActionSet {
+        let mut known = std::mem::take(&mut self.known_action_sets);
+        let content = |action_set| {
+            self.enabled_actions(action_set)
+                .iter()
+                .map(|&action| (action.distribution, action.marks, self.outcomes(action)))
         };
-        let hash =
-            |&menu: &Menu| content(menu).fold(0, |hash, part| self.hasher.hash_one((hash, part)));
-        let menu = *known
+        let hash = |&action_set: &ActionSet| {
+            content(action_set).fold(0, |hash, part| self.hasher.hash_one((hash, part)))
+        };
+        let action_set = *known
             .entry(hash(&new), |&other| content(other).eq(content(new)), hash)
             .or_insert(new)
             .get();
-        self.known_menus = known;
-        menu
+        self.known_action_sets = known;
+        action_set
     }
 
     /// The enabled actions, in the order in which the algorithm lists them.
     #[inline(always)]
-    pub fn offers(&self, Menu(at): Menu) -> &[Offer] {
-        let onward = &self.offers[at as usize..];
-        &onward[..onward[0].actions as usize]
+    pub fn enabled_actions(&self, ActionSet(at): ActionSet) -> &[EnabledAction] {
+        let onward = &self.enabled_actions[at as usize..];
+        &onward[..onward[0].among as usize]
     }
 
     #[inline(always)]
-    pub fn outcomes(&self, offer: Offer) -> &[Digit] {
-        &self.outcomes[offer.start as usize..][..offer.len as usize]
+    pub fn outcomes(&self, action: EnabledAction) -> &[Digit] {
+        &self.outcomes[action.start as usize..][..action.len as usize]
     }
 
     #[inline(always)]
-    pub fn product(&mut self, a: ShapeId, b: ShapeId) -> ShapeId {
+    pub fn product(&mut self, a: DistributionId, b: DistributionId) -> DistributionId {
         match (a, b) {
             (SURE, other) | (other, SURE) => other,
             _ => *self
                 .products
                 .entry((a, b))
-                .or_insert_with(|| self.shapes.intern(Shape::Product(a, b))),
+                .or_insert_with(|| self.distributions.intern(Distribution::Product(a, b))),
         }
     }
 

@@ -3,8 +3,8 @@
 use restab_core::Reach;
 
 use crate::{
+    code::{LANES, Lanes},
     model::{Digit, Model},
-    space::{LANES, Lanes},
 };
 
 /// The processes that an expression reads, as the digits of a table index.

@@ -1,13 +1,12 @@
 use std::{error::Error, fmt, hash::Hash, sync::Arc};
 
-use restab_graph::{Network, Random};
+use restab_graph::Network;
 
-use crate::{
-    Census, Coin, Fraction, MAX_DRAWS, Plain, Predicate, Reach, Specification, Status, Term,
-    Valuation, Value, coin::merged, outcomes,
-};
+use crate::{Coin, FastPaths, Reach, Specification, Valuation, Value, status::NoFastPaths};
 
 /// An algorithm on one network, with its parameters fixed.
+///
+/// This is what its author writes. [`Evaluate`](crate::Evaluate) follows from it.
 pub trait Algorithm: Sync {
     /// The local state of one process.
     type State: Clone + Eq + Hash + Send + Sync;
@@ -72,37 +71,6 @@ pub trait Algorithm: Sync {
     /// The inverse of [`show`](Self::show).
     fn read(&self, p: usize, values: &[Value]) -> Result<Self::State, String>;
 
-    /// A quicker [`Plain::status`].
-    #[inline]
-    fn status(&self, plain: &mut Plain, configuration: &[Self::State], p: usize) -> Status {
-        plain.status(self, configuration, p)
-    }
-
-    /// A quicker [`Plain::advance`], given the current status of the process.
-    #[inline]
-    fn advance(
-        &self,
-        plain: &mut Plain,
-        configuration: &[Self::State],
-        p: usize,
-        _: Status,
-        random: &mut Random,
-    ) -> Result<Self::State, Fault> {
-        plain.advance(self, configuration, p, random)
-    }
-
-    /// A whole synchronous step, if there is a quick way: the census of `old`, and in `new` what
-    /// advancing each enabled process in ascending order gives. `None` where anything faults.
-    fn sweep(
-        &self,
-        _: &mut Plain,
-        _old: &[Self::State],
-        _new: &mut [Self::State],
-        _: &mut Random,
-    ) -> Option<Census> {
-        None
-    }
-
     fn show_all(&self, configuration: &[Self::State]) -> Vec<Valuation> {
         configuration.iter().enumerate().map(|(p, state)| self.show(p, state)).collect()
     }
@@ -118,20 +86,6 @@ pub trait Algorithm: Sync {
         states.iter().enumerate().map(|(p, values)| self.read(p, values)).collect()
     }
 
-    /// The enabled action that has this name.
-    fn action_named(
-        &self,
-        configuration: &[Self::State],
-        p: usize,
-        name: &str,
-    ) -> Result<Action, Fault> {
-        let actions =
-            if p < configuration.len() { self.enabled(configuration, p)? } else { Vec::new() };
-        let found = actions.into_iter().find(|&action| self.action_name(action) == name);
-        let p = self.network().name(p);
-        found.ok_or_else(|| Fault::new(format!("`{name}` is not enabled at process {p}")))
-    }
-
     /// The actions that are enabled at `p`.
     fn enabled(&self, configuration: &[Self::State], p: usize) -> Result<Vec<Action>, Fault> {
         let mut actions = Vec::new();
@@ -139,59 +93,10 @@ pub trait Algorithm: Sync {
         Ok(actions)
     }
 
-    /// The processes that are enabled, in ascending order.
-    fn enabled_processes(&self, configuration: &[Self::State]) -> Result<Vec<u32>, Fault> {
-        let enabled = |p| {
-            self.enabled(configuration, p)
-                .map(|own| (!own.is_empty()).then_some(p as u32))
-                .transpose()
-        };
-        (0..configuration.len()).filter_map(enabled).collect()
-    }
-
-    fn potential(&self, configuration: &[Self::State]) -> Result<Vec<i128>, Fault> {
-        self.specification().potential.iter().map(|&term| self.total(term, configuration)).collect()
-    }
-
-    /// Every configuration that a step with these moves can lead to, with its probability.
-    fn successors(
-        &self,
-        from: &[Self::State],
-        moves: &[(usize, Action)],
-    ) -> Result<Weighted<Vec<Self::State>>, Fault> {
-        let too_many = || Fault::new(format!("a step has over {MAX_DRAWS} outcomes"));
-        let mut results = vec![(from.to_vec(), Fraction::ONE)];
-        for &(p, action) in moves {
-            let own = outcomes(|coin| self.fire(View::new(self.network(), from, p), action, coin))?;
-            let own = merged(own.ok_or_else(too_many)?);
-            if results.len() * own.len() > MAX_DRAWS {
-                return Err(too_many());
-            }
-            let mut longer = Vec::new();
-            for (configuration, probability) in &results {
-                for (state, chance) in &own {
-                    let mut next = configuration.clone();
-                    next[p] = state.clone();
-                    longer.push((next, probability * chance));
-                }
-            }
-            results = longer;
-        }
-        Ok(results)
-    }
-
-    /// Evaluates a predicate of the specification from scratch.
-    fn holds(&self, predicate: &Predicate, configuration: &[Self::State]) -> Result<bool, Fault> {
-        predicate.holds(&mut |term| self.total(term, configuration))
-    }
-
-    /// Evaluates a term from scratch.
-    fn total(&self, index: usize, configuration: &[Self::State]) -> Result<i128, Fault> {
-        let term = self.specification().terms[index];
-        let sites = if term == Term::Whole { 1 } else { configuration.len() };
-        (0..sites).try_fold(term.identity(), |total, p| {
-            Ok(term.fold(total, self.term(index, configuration, p)?))
-        })
+    /// Quicker ways to simulate it, if it has any.
+    #[inline(always)]
+    fn fast_paths(&self) -> impl FastPaths<Self> {
+        NoFastPaths(self)
     }
 }
 
@@ -297,6 +202,3 @@ impl fmt::Display for Fault {
 }
 
 impl Error for Fault {}
-
-/// Outcomes with their probabilities.
-type Weighted<T> = Vec<(T, Fraction)>;

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Algorithm, Claim, Cost, Daemon, Decision, Fault, Invariant, Move, Replay, Schedule, Target,
-    Trace, TraceError,
+    Algorithm, Claim, Cost, Daemon, Decision, Evaluate, Fault, Invariant, Move, Replay, Schedule,
+    Target, Trace, TraceError,
 };
 
 /// A run from an initial configuration that shows a failure.

@@ -30,6 +30,35 @@ pub enum Daemon {
     RandomDistributed,
 }
 
+/// Which sets of enabled processes a daemon may pick. None is empty.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sets {
+    Single,
+    /// Those without two neighbors.
+    Independent,
+    Any,
+    /// Only the set of all.
+    All,
+}
+
+/// How long a daemon may pass over a process that stays enabled.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fairness {
+    Unfair,
+    /// For any finite time.
+    Weak,
+    /// Until another has moved so many times.
+    Bounded(u32),
+}
+
+/// Who makes the choices that the sets and the fairness leave open.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Resolver {
+    Adversary,
+    /// It draws uniformly.
+    Coin,
+}
+
 const NAMES: [(&str, Daemon); 8] = [
     ("central", Daemon::Central),
     ("distributed", Daemon::Distributed),
@@ -42,38 +71,75 @@ const NAMES: [(&str, Daemon); 8] = [
 ];
 
 impl Daemon {
+    /// All that a daemon is. Engines ask about these parts, and never about its name.
+    #[inline(always)]
+    pub fn parts(self) -> (Sets, Fairness, Resolver) {
+        use Fairness::{Bounded, Unfair, Weak};
+        use Resolver::{Adversary, Coin};
+        match self {
+            Self::Central => (Sets::Single, Unfair, Adversary),
+            Self::Distributed => (Sets::Any, Unfair, Adversary),
+            Self::Synchronous => (Sets::All, Unfair, Adversary),
+            Self::LocallyCentral => (Sets::Independent, Unfair, Adversary),
+            Self::Bounded(bound) => (Sets::Any, Bounded(bound), Adversary),
+            Self::FairCentral => (Sets::Single, Weak, Adversary),
+            Self::FairDistributed => (Sets::Any, Weak, Adversary),
+            Self::RandomCentral => (Sets::Single, Unfair, Coin),
+            Self::RandomDistributed => (Sets::Any, Unfair, Coin),
+        }
+    }
+
     /// Of those that take no argument.
     pub fn names() -> impl Iterator<Item = &'static str> {
         NAMES.into_iter().map(|entry| entry.0)
     }
 
+    #[inline(always)]
+    pub fn sets(self) -> Sets {
+        self.parts().0
+    }
+
+    /// Whether it is weakly fair, which no single step can show.
+    #[inline(always)]
     pub fn is_fair(self) -> bool {
-        matches!(self, Self::FairCentral | Self::FairDistributed)
+        self.parts().1 == Fairness::Weak
+    }
+
+    /// How often a process may move while another waits, if there is such a bound.
+    pub fn bound(self) -> Option<u32> {
+        if let Fairness::Bounded(bound) = self.parts().1 { Some(bound) } else { None }
     }
 
     /// Whether it draws its choices, and so is no adversary.
+    #[inline(always)]
     pub fn is_random(self) -> bool {
-        matches!(self, Self::RandomCentral | Self::RandomDistributed)
+        self.parts().2 == Resolver::Coin
     }
 
     /// Whether exactly one process moves in a step.
+    #[inline(always)]
     pub fn is_central(self) -> bool {
-        matches!(self, Self::Central | Self::FairCentral | Self::RandomCentral)
+        self.sets() == Sets::Single
+    }
+
+    /// Whether nobody is ever passed over, so that every step is a round.
+    pub fn moves_everyone(self) -> bool {
+        self.sets() == Sets::All || self.bound() == Some(0)
     }
 
     /// Whether two neighbors never move in one step.
     pub fn parts_neighbors(self) -> bool {
-        self.is_central() || self == Self::LocallyCentral
+        matches!(self.sets(), Sets::Single | Sets::Independent)
     }
 
     /// Whether an enabled process may be passed over for any finite time.
     pub fn tolerates_delay(self) -> bool {
-        !matches!(self, Self::Synchronous | Self::Bounded(_))
+        self.sets() != Sets::All && self.bound().is_none()
     }
 
     /// What the daemon remembers, if it has to.
     pub fn monitor(self, processes: usize) -> Option<Monitor> {
-        if let Self::Bounded(bound) = self { Some(Monitor::new(bound, processes)) } else { None }
+        self.bound().map(|bound| Monitor::new(bound, processes))
     }
 
     /// Sorts the moves by process, and fails unless the daemon may make them.
@@ -111,15 +177,17 @@ impl Daemon {
         movers: &[u32],
     ) -> bool {
         let moves = |q: &u32| movers.binary_search(q).is_ok();
-        match self {
-            _ if movers.is_empty() => false,
-            _ if self.is_central() => movers.len() == 1,
-            Self::Synchronous => movers.len() == enabled.len(),
-            Self::LocallyCentral => {
+        let is_set = match self.sets() {
+            Sets::Single => movers.len() == 1,
+            Sets::Independent => {
                 !movers.iter().any(|&p| network.neighbors(p as usize).iter().any(moves))
             }
-            _ => monitor.is_none_or(|monitor| monitor.overdue(enabled, movers).iter().all(moves)),
-        }
+            Sets::Any => true,
+            Sets::All => movers.len() == enabled.len(),
+        };
+        is_set
+            && !movers.is_empty()
+            && monitor.is_none_or(|monitor| monitor.overdue(enabled, movers).iter().all(moves))
     }
 }
 

@@ -7,6 +7,7 @@ mod coin;
 mod cost;
 mod counterexample;
 mod daemon;
+mod derived;
 mod finite;
 mod monitor;
 mod parallel;
@@ -18,13 +19,15 @@ mod stable;
 mod status;
 mod strategy;
 mod trace;
+mod verdict;
 mod watch;
 
 pub use algorithm::{Action, Algorithm, Fault, View};
 pub use coin::{Chance, Coin, MAX_DRAWS, Odds, Odometer, merged, outcomes, outcomes_up_to};
 pub use cost::Cost;
 pub use counterexample::{Counterexample, Failure, Trap};
-pub use daemon::Daemon;
+pub use daemon::{Daemon, Fairness, Resolver, Sets};
+pub use derived::Evaluate;
 pub use finite::{Domain, Finite};
 pub use monitor::Monitor;
 pub use parallel::in_order;
@@ -32,9 +35,10 @@ pub use predicate::{Predicate, Term};
 pub use reach::Reach;
 pub use schedule::{Decision, History, Schedule};
 pub use specification::{Claim, Invariant, RuleSet, Specification, Target};
-pub use status::{Census, Plain, Status};
+pub use status::{Census, FastPaths, Plain, Status};
 pub use strategy::Strategy;
 pub use trace::{Move, Replay, Trace, TraceError, Valuation};
+pub use verdict::{Outcome, Property, Verdict, Verdicts};
 pub use watch::{Limit, Progress, Watch};
 
 /// An exact fraction of any size.

@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Algorithm, Coin, Daemon, Fault, Strategy, Valuation};
+use crate::{Action, Algorithm, Coin, Daemon, Evaluate, Fault, Strategy, Valuation};
 
 /// What a daemon does in one configuration.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -124,7 +124,7 @@ impl<State: Clone + Eq + Hash + Send + Sync> Schedule<State> {
             let mut moves = self.moves(algorithm, &key, &enabled)?;
             daemon.validate(algorithm, None, &key.0, &enabled, &mut moves)?;
             let movers: Vec<_> = moves.iter().map(|entry| entry.0 as u32).collect();
-            if let Daemon::Bounded(bound) = daemon {
+            if let Some(bound) = daemon.bound() {
                 let waited = |p: u32, q: u32| {
                     key.1.waited.as_ref().map_or(bound, |rows| rows[p as usize][q as usize])
                 };

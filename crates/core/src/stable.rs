@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Action, Algorithm, Daemon, Fault};
+use crate::{Action, Algorithm, Daemon, Evaluate, Fault};
 
 /// That the test of one configuration may look at.
 const MAX_TRANSITIONS: usize = 1 << 22;

@@ -1,5 +1,7 @@
 //! What a simulation asks about a process over and over, and the plain way to answer.
 
+use std::ops::Deref;
+
 use restab_graph::Random;
 
 use crate::{Action, Algorithm, Fault, Specification, Term, View};
@@ -8,7 +10,7 @@ use crate::{Action, Algorithm, Fault, Specification, Term, View};
 ///
 /// Each answer has a bit for yes, and above it one for a fault. A fault is raised only when the
 /// answer is really needed. The bits above the answers are the algorithm's own, and come back to it
-/// in [`Algorithm::advance`].
+/// in [`FastPaths::advance`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Status(pub u32);
 
@@ -56,6 +58,52 @@ impl Specification {
         self.running_terms().into_iter().filter(counts).take(Status::BITS / 2 - 1).collect()
     }
 }
+
+/// What only a simulator needs of an algorithm. It is implemented by a reference to one.
+pub trait FastPaths<A: Algorithm + ?Sized>: Deref<Target = A> {
+    /// A quicker [`Plain::status`].
+    #[inline]
+    fn status(&self, plain: &mut Plain, configuration: &[A::State], p: usize) -> Status {
+        plain.status(&**self, configuration, p)
+    }
+
+    /// A quicker [`Plain::advance`], given the current status of the process.
+    #[inline]
+    fn advance(
+        &self,
+        plain: &mut Plain,
+        configuration: &[A::State],
+        p: usize,
+        _: Status,
+        random: &mut Random,
+    ) -> Result<A::State, Fault> {
+        plain.advance(&**self, configuration, p, random)
+    }
+
+    /// A whole synchronous step, if there is a quick way: the census of `old`, and in `new` what
+    /// advancing each enabled process in ascending order gives. `None` where anything faults.
+    fn sweep(
+        &self,
+        _: &mut Plain,
+        _old: &[A::State],
+        _new: &mut [A::State],
+        _: &mut Random,
+    ) -> Option<Census> {
+        None
+    }
+}
+
+pub(crate) struct NoFastPaths<'a, A: ?Sized>(pub &'a A);
+
+impl<A: ?Sized> Deref for NoFastPaths<'_, A> {
+    type Target = A;
+
+    fn deref(&self) -> &A {
+        self.0
+    }
+}
+
+impl<A: Algorithm + ?Sized> FastPaths<A> for NoFastPaths<'_, A> {}
 
 /// Answers by the required methods of [`Algorithm`]. It defines what the faster ones must give,
 /// draw for draw.

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Algorithm, Daemon, Fault, MAX_DRAWS, Monitor, Reach, Value, View, outcomes};
+use crate::{Algorithm, Daemon, Evaluate, Fault, MAX_DRAWS, Monitor, Reach, Value, View, outcomes};
 
 /// The value of each variable of one process.
 pub type Valuation = Vec<Value>;

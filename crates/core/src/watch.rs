@@ -16,6 +16,9 @@ pub enum Limit {
     /// The cause names the size of the problem.
     #[error("{0}")]
     TooLarge(String),
+    /// The cause names the time that was allowed.
+    #[error("{0}")]
+    TimedOut(String),
 }
 
 /// How far the current stage has come.

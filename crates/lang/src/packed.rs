@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use restab_core::{
-    Action, Algorithm, Census, Coin, Domain, Fault, Finite, Plain, Reach, Specification, Status,
-    Term, Valuation, Value as Shown, View, outcomes, text,
+    Action, Algorithm, Census, Coin, Domain, FastPaths, Fault, Finite, Plain, Reach, Specification,
+    Status, Term, Valuation, Value as Shown, View, outcomes, text,
 };
 use restab_graph::{Landmarks, Network, Random};
 
 use crate::{
-    Error, Instance, diagnostic::Diagnostic, interpret::Interpreter, ir::Rule, jit::Native,
+    Error, Instance, diagnostic::Diagnostic, interpret::Interpreter, ir::Rule, jit::Kernels,
     rewind::Rewindable, table::Table,
 };
 
@@ -18,7 +18,7 @@ use crate::{
 /// A simulation's questions go to a table, then to machine code, and last to the interpreter.
 pub struct Packed<'a, const BYTES: usize> {
     instance: &'a Instance,
-    native: Native<'a, BYTES>,
+    kernels: Kernels<'a, BYTES>,
     table: Option<Table<'a>>,
 }
 
@@ -26,7 +26,7 @@ impl<'a, const BYTES: usize> Packed<'a, BYTES> {
     pub(crate) fn new(instance: &'a Instance) -> Self {
         Self {
             instance,
-            native: Native::new(instance),
+            kernels: Kernels::new(instance),
             table: if BYTES <= 2 { Table::new(instance) } else { None },
         }
     }
@@ -34,7 +34,7 @@ impl<'a, const BYTES: usize> Packed<'a, BYTES> {
     /// Generates machine code now, rather than once the interpreter has done enough work to pay
     /// for it. Tells whether the rules could be compiled; those that cannot are interpreted.
     pub fn compile(&self) -> bool {
-        self.native.compile()
+        self.kernels.compile()
     }
 
     /// Only the narrowest states can have a table, and the test says so at compile time.
@@ -50,7 +50,7 @@ impl<'a, const BYTES: usize> Packed<'a, BYTES> {
         configuration: &[[u8; BYTES]],
         p: usize,
     ) -> Status {
-        self.native
+        self.kernels
             .status(configuration, p)
             .unwrap_or_else(|| rarely(|| plain.status(self, configuration, p)))
     }
@@ -87,7 +87,7 @@ impl<'a, const BYTES: usize> Packed<'a, BYTES> {
         };
         let (unused, mut random) = (Random::new(0, 0), Random::new(0, 0));
         let next = match status.has(Status::ENABLED) {
-            true => self.advance(plain, configuration, p, status, &mut random).ok(),
+            true => self.fast_paths().advance(plain, configuration, p, status, &mut random).ok(),
             false => Some(configuration[p]),
         };
         table.fill(index, status, next.filter(|_| random == unused))
@@ -172,7 +172,7 @@ impl<const BYTES: usize> Algorithm for Packed<'_, BYTES> {
     }
 
     fn actions(&self, view: View<'_, Self::State>, into: &mut Vec<Action>) -> Result<(), Fault> {
-        if self.native.actions(view.unrestricted(), view.process(), into) {
+        if self.kernels.actions(view.unrestricted(), view.process(), into) {
             return Ok(());
         }
         let mut interpreter = self.interpreter(view.unrestricted(), view.process());
@@ -188,7 +188,7 @@ impl<const BYTES: usize> Algorithm for Packed<'_, BYTES> {
     ) -> Result<Self::State, Fault> {
         let mut coin = Rewindable::new(coin);
         if let Some(state) =
-            self.native.fire(view.unrestricted(), view.process(), action, &mut coin)
+            self.kernels.fire(view.unrestricted(), view.process(), action, &mut coin)
         {
             return Ok(state);
         }
@@ -200,7 +200,7 @@ impl<const BYTES: usize> Algorithm for Packed<'_, BYTES> {
     }
 
     fn term(&self, term: usize, configuration: &[Self::State], p: usize) -> Result<i64, Fault> {
-        if let Some(share) = self.native.share(term, configuration, p) {
+        if let Some(share) = self.kernels.share(term, configuration, p) {
             return Ok(share);
         }
         let mut interpreter = self.interpreter(configuration, p);
@@ -211,54 +211,8 @@ impl<const BYTES: usize> Algorithm for Packed<'_, BYTES> {
     }
 
     #[inline(always)]
-    fn status(&self, plain: &mut Plain, configuration: &[Self::State], p: usize) -> Status {
-        let Some(table) = self.table() else {
-            return self.computed_status(plain, configuration, p);
-        };
-        let index = table.index(configuration, p);
-        index
-            .and_then(|index| table.status(index))
-            .unwrap_or_else(|| self.tabulate(plain, configuration, p))
-    }
-
-    #[inline(always)]
-    fn advance(
-        &self,
-        plain: &mut Plain,
-        configuration: &[Self::State],
-        p: usize,
-        status: Status,
-        random: &mut Random,
-    ) -> Result<Self::State, Fault> {
-        if let Some(state) = self.table().and_then(|_| Table::next(status)) {
-            return Ok(state);
-        }
-        match self.native.advance(configuration, p, random) {
-            Some(Some(state)) => Ok(state),
-            Some(None) => self.find_fault(configuration, p, random),
-            None => rarely(|| plain.advance(self, configuration, p, random)),
-        }
-    }
-
-    fn sweep(
-        &self,
-        plain: &mut Plain,
-        old: &[Self::State],
-        new: &mut [Self::State],
-        random: &mut Random,
-    ) -> Option<Census> {
-        let Some(table) = self.table() else { return self.native.sweep(old, new, random) };
-        table.sweep(
-            old,
-            new,
-            #[inline(never)]
-            |p| match self.status(plain, old, p) {
-                status if status.has(Status::ENABLED) => {
-                    Some((status, self.advance(plain, old, p, status, random).ok()?))
-                }
-                status => Some((status, old[p])),
-            },
-        )
+    fn fast_paths(&self) -> impl FastPaths<Self> {
+        self
     }
 
     #[inline]
@@ -316,6 +270,59 @@ impl<const BYTES: usize> Algorithm for Packed<'_, BYTES> {
             .zip(values)
             .try_for_each(|(field, shown)| machine.read(field, p, shown, &mut state))?;
         Ok(state)
+    }
+}
+
+impl<'a, const BYTES: usize> FastPaths<Packed<'a, BYTES>> for &Packed<'a, BYTES> {
+    #[inline(always)]
+    fn status(&self, plain: &mut Plain, configuration: &[[u8; BYTES]], p: usize) -> Status {
+        let Some(table) = self.table() else {
+            return self.computed_status(plain, configuration, p);
+        };
+        let index = table.index(configuration, p);
+        index
+            .and_then(|index| table.status(index))
+            .unwrap_or_else(|| self.tabulate(plain, configuration, p))
+    }
+
+    #[inline(always)]
+    fn advance(
+        &self,
+        plain: &mut Plain,
+        configuration: &[[u8; BYTES]],
+        p: usize,
+        status: Status,
+        random: &mut Random,
+    ) -> Result<[u8; BYTES], Fault> {
+        if let Some(state) = self.table().and_then(|_| Table::next(status)) {
+            return Ok(state);
+        }
+        match self.kernels.advance(configuration, p, random) {
+            Some(Some(state)) => Ok(state),
+            Some(None) => self.find_fault(configuration, p, random),
+            None => rarely(|| plain.advance(*self, configuration, p, random)),
+        }
+    }
+
+    fn sweep(
+        &self,
+        plain: &mut Plain,
+        old: &[[u8; BYTES]],
+        new: &mut [[u8; BYTES]],
+        random: &mut Random,
+    ) -> Option<Census> {
+        let Some(table) = self.table() else { return self.kernels.sweep(old, new, random) };
+        table.sweep(
+            old,
+            new,
+            #[inline(never)]
+            |p| match self.status(plain, old, p) {
+                status if status.has(Status::ENABLED) => {
+                    Some((status, self.advance(plain, old, p, status, random).ok()?))
+                }
+                status => Some((status, old[p])),
+            },
+        )
     }
 }
 

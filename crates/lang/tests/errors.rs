@@ -1,6 +1,6 @@
 //! Every message of the language, beside the source that draws it.
 
-use restab_core::{Algorithm, View, outcomes};
+use restab_core::{Algorithm, Evaluate, View, outcomes};
 use restab_graph::Family;
 use restab_lang::Program;
 

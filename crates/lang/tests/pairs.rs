@@ -1,6 +1,6 @@
 //! Predicates over pairs of processes are split into totals, and keep their meaning.
 
-use restab_core::{Algorithm, Term};
+use restab_core::{Algorithm, Evaluate, Term};
 use restab_graph::{Family, Random};
 use restab_lang::{Instance, Program};
 

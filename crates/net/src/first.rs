@@ -1,6 +1,6 @@
 //! The configuration that a new cluster starts in.
 
-use restab_core::{Algorithm, Daemon, Fault, Target};
+use restab_core::{Algorithm, Daemon, Evaluate, Fault, Target};
 use restab_graph::Random;
 
 use crate::schedule::Schedule;

@@ -1,6 +1,6 @@
 //! What a run can show of the promises that an algorithm makes about its target.
 
-use restab_core::{Algorithm, Fault, Target, View, outcomes_up_to};
+use restab_core::{Algorithm, Evaluate, Fault, Target, View, outcomes_up_to};
 
 use crate::{Cost, Ending, Error, Violation, runner::Runner};
 

@@ -3,7 +3,8 @@
 //! The quick loops and the recorded step make the same draws, so a run is the same either way.
 
 use restab_core::{
-    Action, Algorithm, Daemon, Fault, Limit, Move, Predicate, Status, Trace, View, Watch,
+    Action, Algorithm, Daemon, FastPaths, Fault, Limit, Move, Predicate, Sets, Status, Trace, View,
+    Watch,
 };
 use restab_graph::Random;
 use serde::{Deserialize, Serialize};
@@ -147,12 +148,11 @@ impl<'a, A: Algorithm> Runner<'a, A> {
                 return Ok(Ending::CutOff);
             }
             self.watch.check()?;
-            let daemon = self.sampler.daemon;
             let unseen = self.next_observed().map_or(max_steps, |step| max_steps.min(step - 1));
             let quick = quick && self.system.cost.steps < unseen;
-            match daemon {
-                _ if quick && daemon.is_central() => self.central_steps(unseen)?,
-                Daemon::Synchronous if quick && self.sweeps(unseen)? => {}
+            match self.sampler.daemon.sets() {
+                Sets::Single if quick => self.central_steps(unseen)?,
+                Sets::All if quick && self.sweeps(unseen)? => {}
                 _ => self.step()?,
             }
             observe.iter_mut().for_each(|observe| observe(self));
@@ -189,7 +189,7 @@ impl<'a, A: Algorithm> Runner<'a, A> {
             self.watch.check()?;
             // A sweep tells about the configuration that it leaves, so the last one is taken back.
             let mut random = self.random.clone();
-            let Some(census) = self.system.algorithm.sweep(
+            let Some(census) = self.system.algorithm.fast_paths().sweep(
                 &mut self.system.plain,
                 &self.system.states,
                 &mut self.next,

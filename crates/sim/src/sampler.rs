@@ -1,20 +1,22 @@
 //! How a simulation makes the choices that a daemon leaves open.
 
-use restab_core::{Algorithm, Daemon, Monitor};
+use restab_core::{Algorithm, Daemon, Monitor, Sets};
 use restab_graph::Random;
 
 use crate::{lookahead::Lookahead, system::System};
 
 /// What a result says about the sampler. Rules are always picked uniformly.
 pub(crate) fn describe(daemon: Daemon) -> &'static str {
-    match daemon {
-        _ if daemon.is_central() => "one enabled process, uniformly",
-        Daemon::Synchronous => "all enabled processes",
-        Daemon::LocallyCentral => {
+    match daemon.sets() {
+        Sets::Single => "one enabled process, uniformly",
+        Sets::All => "all enabled processes",
+        Sets::Independent => {
             "a uniform non-empty set, thinned in random order until no two are neighbors"
         }
-        Daemon::Bounded(_) => "a uniform non-empty set, with those added that may wait no longer",
-        _ => "a non-empty set of enabled processes, uniformly",
+        Sets::Any if daemon.bound().is_some() => {
+            "a uniform non-empty set, with those added that may wait no longer"
+        }
+        Sets::Any => "a non-empty set of enabled processes, uniformly",
     }
 }
 
@@ -28,7 +30,7 @@ pub(crate) struct Sampler {
 
 impl Sampler {
     pub fn new(daemon: Daemon, processes: usize) -> Self {
-        let taken = vec![false; if daemon == Daemon::LocallyCentral { processes } else { 0 }];
+        let taken = vec![false; if daemon.sets() == Sets::Independent { processes } else { 0 }];
         Self {
             daemon,
             monitor: daemon.monitor(processes),
@@ -49,17 +51,17 @@ impl Sampler {
         // Ascending order reads memory in order, and is what a synchronous sweep does.
         let ascending = || (0..n as u32).filter(|&p| system.is_enabled(p as usize));
         movers.clear();
-        match self.daemon {
-            daemon if daemon.is_central() => movers.push(match &mut self.lookahead {
+        match self.daemon.sets() {
+            Sets::Single => movers.push(match &mut self.lookahead {
                 Some(lookahead) => lookahead.pick(system, random),
                 None => system.any_enabled(random),
             } as u32),
-            Daemon::Synchronous if dense => movers.extend(ascending()),
-            Daemon::Synchronous => {
+            Sets::All if dense => movers.extend(ascending()),
+            Sets::All => {
                 movers.extend(enabled);
                 movers.sort_unstable();
             }
-            _ => {
+            Sets::Any | Sets::Independent => {
                 while movers.is_empty() {
                     if dense {
                         movers.extend(ascending())
@@ -70,7 +72,7 @@ impl Sampler {
                 }
             }
         }
-        if self.daemon == Daemon::LocallyCentral {
+        if self.daemon.sets() == Sets::Independent {
             random.shuffle(movers);
             movers.retain(|&p| {
                 let free =

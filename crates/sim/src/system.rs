@@ -1,7 +1,9 @@
 //! A configuration, with everything about it that a run needs kept up to date move by move.
 
 use prefetch_index::prefetch_index;
-use restab_core::{Algorithm, Census, Claim, Daemon, Fault, Plain, Predicate, Reach, Status};
+use restab_core::{
+    Algorithm, Census, Claim, Daemon, Evaluate, FastPaths, Fault, Plain, Predicate, Reach, Status,
+};
 use restab_graph::{Network, Random};
 
 use crate::totals::Total;
@@ -242,7 +244,7 @@ impl<'a, A: Algorithm> System<'a, A> {
 
     #[inline(always)]
     pub fn advanced(&mut self, p: usize, random: &mut Random) -> Result<A::State, Fault> {
-        self.algorithm.advance(
+        self.algorithm.fast_paths().advance(
             &mut self.plain,
             &self.states,
             p,
@@ -363,7 +365,7 @@ impl<'a, A: Algorithm> System<'a, A> {
 
     #[inline(always)]
     fn refresh_status(&mut self, p: usize) {
-        let Status(status) = self.algorithm.status(&mut self.plain, &self.states, p);
+        let Status(status) = self.algorithm.fast_paths().status(&mut self.plain, &self.states, p);
         let cells = &mut self.cells[..];
         let Cell { bits, place } = cells[p];
         let flipped = bits ^ status;

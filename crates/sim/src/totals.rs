@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use restab_core::{Algorithm, Fault, Term};
+use restab_core::{Algorithm, Evaluate, Fault, Term};
 
 #[derive(Clone)]
 pub(crate) struct Total {

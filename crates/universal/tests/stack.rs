@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use restab_check::{Checker, Options};
-use restab_core::{Algorithm, Daemon, Replay, Watch};
+use restab_core::{Algorithm, Daemon, Evaluate, Replay, Watch};
 use restab_graph::{Family, Network, Random};
 use restab_sim::{Ending, Simulation};
 use restab_symmetry::Symmetry;

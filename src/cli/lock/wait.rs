@@ -73,7 +73,7 @@ pub(super) fn acquire(file: &NodeFile, timeout: Option<Duration>) -> Result<Cont
     };
     let timeout = humantime::format_duration(timeout.unwrap_or_default());
     let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
-    Err(Limit::TooLarge(format!("no lock within {timeout}{cause}")).into())
+    Err(Limit::TimedOut(format!("no lock within {timeout}{cause}")).into())
 }
 
 /// Asks for the lock if there is no connection, and waits for one answer. An offer is accepted.

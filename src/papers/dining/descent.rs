@@ -11,6 +11,7 @@ use crate::{
     check::{Checker, Options},
     papers::{Claim, list, ring},
 };
+use restab_core::Evaluate;
 
 /// What came of trying every move of every annotated configuration.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

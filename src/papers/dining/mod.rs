@@ -15,6 +15,7 @@ use crate::{
     Algorithm, Daemon, Error, Fault, Finite, Fraction, Problem, Source, Watch,
     check::{Checker, Options, Report},
 };
+use restab_core::Evaluate;
 
 /// The state that each letter is in `dining.stab`.
 pub struct Alphabet<State>(Vec<State>);

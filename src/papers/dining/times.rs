@@ -1,5 +1,6 @@
 //! The paper's formulas for the malicious scheduler.
 
+use restab_core::Evaluate;
 use std::collections::{BTreeSet, HashSet};
 
 use super::{

@@ -6,6 +6,7 @@ use crate::{
     check::{Options, Report},
     papers::{Claim, check_each, list, ring},
 };
+use restab_core::Evaluate;
 
 /// Algorithm 4.3 with its three rules written out, as in the paper.
 const WRITTEN_OUT: &str = "
@@ -40,7 +41,7 @@ pub(super) fn claims(watch: &Watch) -> Result<[Claim; 6], Error> {
     let stabilizes = |name, says, largest, problem| {
         let reports = check_each(2..=largest, problem, &plain, watch)?;
         let outcome = |(n, report): (u64, &Report)| match report {
-            Report { closure: Some(false), .. } => format!("not closed at {n}"),
+            report if report.closure == Some(false) => format!("not closed at {n}"),
             Report { converges: false, .. } => format!("diverges at {n}"),
             _ => format!("stabilizes at {n}"),
         };

@@ -6,7 +6,7 @@ mod perpetual;
 
 use std::ops::Range;
 
-use restab::{Algorithm, Graph, Problem, Source, graph::Random, lang::Instance};
+use restab::{Algorithm, Evaluate, Graph, Problem, Source, graph::Random, lang::Instance};
 
 pub struct Case {
     pub problem: Problem,

@@ -7,8 +7,8 @@ mod service;
 use std::collections::{BTreeMap, BTreeSet};
 
 use restab::{
-    Action, Algorithm, Cost, Daemon, Fault, Finite, Fraction, RuleSet, Target, View, lang::Packed,
-    outcomes,
+    Action, Algorithm, Cost, Daemon, Evaluate, Fault, Finite, Fraction, RuleSet, Target, View,
+    lang::Packed, outcomes,
 };
 
 pub type Plain<'a> = Packed<'a, 8>;

@@ -3,8 +3,9 @@
 use super::longest::{UNBOUNDED, longest};
 use crate::{
     Boundedness, Error,
+    code::Code,
     explicit::labeled::{Keep, Labeled},
-    space::{Code, Index, Space, StateId},
+    space::{Index, Space, StateId},
 };
 
 pub(crate) fn boundedness<C: Code>(

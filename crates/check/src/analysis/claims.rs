@@ -4,33 +4,35 @@ use restab_core::{Claim, Counterexample};
 
 use super::longest::longest;
 use crate::{
-    ClaimVerdict, Cost, Error, Interval,
-    counterexample::Lifter,
+    ClaimVerdict, Error, Interval,
+    code::Code,
+    counterexample::Concretizer,
+    engine::Answer,
     explicit::expectation::expected,
-    report::Findings,
-    solve::{Question, first_greatest},
-    space::{Code, StateId},
+    question::Question,
+    solve::{Objective, first_greatest},
+    space::StateId,
 };
 
 /// The verdicts on the claims about this cost. A run is given for those that fail though all converges.
 pub(crate) fn judge<C: Code>(
-    lifter: &Lifter<C>,
-    findings: &Findings,
-    cost: Cost,
+    concretizer: &Concretizer<C>,
+    question: &Question,
+    Answer { findings, worst, .. }: &Answer<C>,
     counterexamples: &mut Vec<Counterexample>,
 ) -> Result<Vec<ClaimVerdict>, Error> {
-    let (budget, claims) = (lifter.space.budget, &lifter.space.model.specification.claims);
-    let claims = claims.iter().filter(|claim| claim.cost == cost);
-    let Some((arena, components)) = findings.stored.as_ref().filter(|_| findings.converges) else {
+    let budget = concretizer.space.budget;
+    let claims = question.claims(concretizer.space.model.specification);
+    let Some((mdp, components)) = findings.stored.as_ref().filter(|_| findings.converges) else {
         return Ok(claims.map(|claim| ClaimVerdict::new(claim, None)).collect());
     };
-    let mut worst = findings.worst.as_ref().map(|worst| worst.greatest.clone());
+    let mut worst = worst.as_ref().map(|worst| worst.greatest.clone());
     let is_open = |worst: &Interval, claim: &Claim| {
         worst.contains(&claim.bound) && worst.ends()[1] != claim.bound
     };
     if claims.clone().any(|claim| worst.as_ref().is_some_and(|worst| is_open(worst, claim))) {
-        let question = Question { exact: true, ..Question::default() };
-        worst = expected(arena, components, question, budget)?.map(|worst| worst.greatest);
+        let objective = Objective { exact: true, ..Objective::default() };
+        worst = expected(mdp, components, objective, budget)?.map(|worst| worst.greatest);
     }
     let mut verdicts = Vec::new();
     for claim in claims {
@@ -39,13 +41,13 @@ pub(crate) fn judge<C: Code>(
             continue;
         }
         counterexamples.push(match &findings.worst {
-            Some(worst) => lifter.excess(claim, worst.start, &worst.values)?,
+            Some(worst) => concretizer.excess(claim, worst.start, &worst.values)?,
             None => {
                 let onward = |state: usize| {
-                    arena.successors(state as StateId).filter(move |_| !arena.target[state])
+                    mdp.successors(state as StateId).filter(move |_| !mdp.target[state])
                 };
                 let lengths = longest(
-                    arena.states(),
+                    mdp.states(),
                     |state| onward(state).map(|to| (to as usize, 1)),
                     |_| Some(0),
                     budget,
@@ -53,7 +55,11 @@ pub(crate) fn judge<C: Code>(
                 .0;
                 let values: Vec<_> =
                     lengths.into_iter().map(|length| f64::from(length.unwrap_or(0))).collect();
-                lifter.excess(claim, first_greatest(&values[..arena.starts]) as StateId, &values)?
+                concretizer.excess(
+                    claim,
+                    first_greatest(&values[..mdp.starts]) as StateId,
+                    &values,
+                )?
             }
         });
     }

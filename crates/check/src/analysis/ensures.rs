@@ -2,24 +2,20 @@
 
 use restab_core::{Counterexample, Failure, in_order};
 
-use crate::{
-    Error,
-    counterexample::Lifter,
-    space::{Code, StateId},
-};
+use crate::{Error, code::Code, counterexample::Concretizer, space::StateId};
 
 pub(crate) fn refute<C: Code>(
-    lifter: &Lifter<C>,
+    concretizer: &Concretizer<C>,
     target: &[bool],
 ) -> Result<Option<Counterexample>, Error> {
     const TASK: usize = 1 << 14;
-    let (space, ensures) = (lifter.space, &lifter.space.model.specification.ensures);
+    let (space, ensures) = (concretizer.space, &concretizer.space.model.specification.ensures);
     // States are numbered breadth first, so the first that fails is nearest to a start.
     let parts = in_order(target.len().div_ceil(TASK), |task| {
         space.budget.watch.check()?;
         space.with_stepper(|stepper| {
             for state in (task * TASK..target.len()).take(TASK).filter(|&state| target[state]) {
-                stepper.load(space, lifter.index.codes()[state]);
+                stepper.load(space, concretizer.index.codes()[state]);
                 if stepper.tables.broken(ensures, &stepper.digits)?.is_some() {
                     return Ok(Some(state as StateId));
                 }
@@ -27,6 +23,6 @@ pub(crate) fn refute<C: Code>(
             Ok::<_, Error>(None)
         })
     })?;
-    let lift = |state| lifter.breach(state, ensures, |ensures| Failure::Ensures { ensures });
+    let lift = |state| concretizer.breach(state, ensures, |ensures| Failure::Ensures { ensures });
     parts.into_iter().flatten().next().map(lift).transpose()
 }

@@ -4,8 +4,9 @@ use restab_core::{Counterexample, in_order};
 
 use crate::{
     Error,
-    counterexample::Lifter,
-    space::{Code, Mask, StateId},
+    code::{Code, Mask},
+    counterexample::Concretizer,
+    space::StateId,
 };
 
 pub(crate) struct Critical {
@@ -16,15 +17,19 @@ pub(crate) struct Critical {
 }
 
 impl Critical {
-    pub fn new<C: Code>(lifter: &Lifter<C>, target: &[bool], term: usize) -> Result<Self, Error> {
+    pub fn new<C: Code>(
+        concretizer: &Concretizer<C>,
+        target: &[bool],
+        term: usize,
+    ) -> Result<Self, Error> {
         const TASK: usize = 4096;
-        let space = lifter.space;
+        let space = concretizer.space;
         let states: Vec<_> =
             (0..target.len() as StateId).filter(|&state| target[state as usize]).collect();
         let parts = in_order(states.len().div_ceil(TASK), |task| {
             space.with_stepper(|stepper| {
                 let critical = |&state: &StateId| {
-                    stepper.load(space, lifter.index.codes()[state as usize]);
+                    stepper.load(space, concretizer.index.codes()[state as usize]);
                     (0..space.model.processes()).try_fold(0, |mask, p| {
                         let is_critical = stepper.tables.share(term, p, &stepper.digits)? != 0;
                         Ok(mask | Mask::from(is_critical) << p)
@@ -41,10 +46,13 @@ impl Critical {
     }
 
     /// A run to a state with two critical processes.
-    pub fn crowding<C: Code>(&self, lifter: &Lifter<C>) -> Result<Option<Counterexample>, Error> {
+    pub fn crowding<C: Code>(
+        &self,
+        concretizer: &Concretizer<C>,
+    ) -> Result<Option<Counterexample>, Error> {
         let is_crowd = |mask: &Mask| mask.count_ones() > 1;
         let crowded =
             |state| self.states.binary_search(&state).is_ok_and(|at| is_crowd(&self.processes[at]));
-        self.processes.iter().any(is_crowd).then(|| lifter.crowding(&crowded)).transpose()
+        self.processes.iter().any(is_crowd).then(|| concretizer.crowding(&crowded)).transpose()
     }
 }

@@ -6,9 +6,9 @@ use crate::{
     Error, Interval, LocalConvergence,
     budget::Budget,
     explicit::{
-        arena::Arena,
         attractor::{Attractor, NEVER},
         components::Components,
+        mdp::Mdp,
     },
     solve::{
         bellman::Bellman,
@@ -27,7 +27,7 @@ pub(crate) fn curve_bytes(steps: u64) -> usize {
 }
 
 pub(crate) fn local_convergence(
-    arena: &Arena,
+    mdp: &Mdp,
     components: &Components,
     steps: u64,
     exact: bool,
@@ -39,23 +39,22 @@ pub(crate) fn local_convergence(
         )));
     }
     budget.reserve(curve_bytes(steps))?;
-    let levels = Attractor::new(arena, &components.order, budget)?.under_every_daemon();
-    let least_steps = levels[..arena.starts]
+    let levels = Attractor::new(mdp, &components.order, budget)?.under_every_daemon();
+    let least_steps = levels[..mdp.starts]
         .iter()
         .max()
         .filter(|&&level| level != NEVER)
         .map(|&level| u64::from(level));
     let probabilities = if exact {
-        curve::<Fraction>(arena, components, steps, Precision::EXACT, budget)?
+        curve::<Fraction>(mdp, components, steps, Precision::EXACT, budget)?
             .iter()
             .map(Interval::exactly)
             .collect()
     } else {
         let enclose = |(step, value): (u64, f64)| {
             // Nothing is subtracted, so relative errors only add up. Underflow loses next to nothing.
-            let error = value * (step as f64 * arena.roundings()) * f64::EPSILON * 1.01;
-            let lost = if least_steps.is_some_and(|least| step >= least) && arena.roundings() > 0.0
-            {
+            let error = value * (step as f64 * mdp.roundings()) * f64::EPSILON * 1.01;
+            let lost = if least_steps.is_some_and(|least| step >= least) && mdp.roundings() > 0.0 {
                 1e-290
             } else {
                 0.0
@@ -63,7 +62,7 @@ pub(crate) fn local_convergence(
             Interval::between((value - error - lost).max(0.0), (value + error + lost).min(1.0))
         };
         (0..)
-            .zip(curve::<f64>(arena, components, steps, Precision::DOUBLE, budget)?)
+            .zip(curve::<f64>(mdp, components, steps, Precision::DOUBLE, budget)?)
             .map(enclose)
             .collect()
     };
@@ -72,7 +71,7 @@ pub(crate) fn local_convergence(
 
 /// The least over the starts, for each number of steps from 0 on.
 fn curve<R: Real>(
-    arena: &Arena,
+    mdp: &Mdp,
     components: &Components,
     steps: u64,
     precision: Precision,
@@ -80,15 +79,15 @@ fn curve<R: Real>(
 ) -> Result<Vec<R>, Error> {
     const TASK: usize = 1 << 13;
     let (bellman, order) =
-        (Bellman::<R>::new(arena, precision, true, true, budget)?, &components.order);
+        (Bellman::<R>::new(mdp, precision, true, true, budget)?, &components.order);
     let least = |a: R, b: R| if b < a { b } else { a };
     let one = R::of(&Fraction::ONE, precision);
     let mut values: Vec<_> =
-        arena.target.iter().map(|&reached| if reached { one.clone() } else { R::ZERO }).collect();
+        mdp.target.iter().map(|&reached| if reached { one.clone() } else { R::ZERO }).collect();
     let mut curve = Vec::new();
     budget.watch.begin("following the curve", Some(steps));
     loop {
-        curve.extend(values[..arena.starts].iter().cloned().reduce(least));
+        curve.extend(values[..mdp.starts].iter().cloned().reduce(least));
         if curve.len() as u64 > steps {
             return Ok(curve);
         }
@@ -96,7 +95,7 @@ fn curve<R: Real>(
         budget.reserve(order.len() * precision.bytes())?;
         let parts = in_order(order.len().div_ceil(TASK), |task| {
             let worst = |&state| {
-                arena.choices(state).map(|choice| bellman.expected(choice, &values)).reduce(least)
+                mdp.choices(state).map(|choice| bellman.expected(choice, &values)).reduce(least)
             };
             Ok::<Vec<_>, Error>(order[task * TASK..].iter().take(TASK).map(worst).collect())
         })?;

@@ -4,31 +4,32 @@ use restab_core::{Counterexample, in_order};
 
 use crate::{
     Error,
-    counterexample::Lifter,
-    explicit::{arena::Arena, components::Components},
-    space::{Code, StateId},
+    code::Code,
+    counterexample::Concretizer,
+    explicit::{components::Components, mdp::Mdp},
+    space::StateId,
 };
 
 pub(crate) fn refute<C: Code>(
-    lifter: &Lifter<C>,
-    arena: &Arena,
+    concretizer: &Concretizer<C>,
+    mdp: &Mdp,
     components: &Components,
 ) -> Result<Option<Counterexample>, Error> {
     const TASK: usize = 1024;
-    let (space, order) = (lifter.space, &components.order);
-    space.budget.reserve(24 * arena.states() + 120 * order.len())?;
+    let (space, order) = (concretizer.space, &components.order);
+    space.budget.reserve(24 * mdp.states() + 120 * order.len())?;
     space.budget.watch.begin("measuring the potential", Some(order.len() as u64));
     let parts = in_order(order.len().div_ceil(TASK), |task| {
         space.budget.watch.advance(TASK as u64)?;
         let mut evaluator = space.model.evaluator();
         let measure = |&state: &StateId| {
-            evaluator.load(&space.digits(lifter.index.codes()[state as usize]));
+            evaluator.load(&space.digits(concretizer.index.codes()[state as usize]));
             evaluator.potential()
         };
         order[task * TASK..].iter().take(TASK).map(measure).collect::<Result<Vec<_>, _>>()
     })?;
     // The target has none, which is lower than any.
-    let mut potentials = vec![None; arena.states()];
+    let mut potentials = vec![None; mdp.states()];
     order
         .iter()
         .zip(parts.into_iter().flatten())
@@ -38,7 +39,7 @@ pub(crate) fn refute<C: Code>(
     let fails = |state: StateId| {
         let stalls = |outcomes: &[StateId]| outcomes.iter().all(|&to| no_lower(state, to));
         potentials[state as usize].is_some()
-            && arena.choices(state).any(|choice| stalls(choice.outcomes))
+            && mdp.choices(state).any(|choice| stalls(choice.outcomes))
     };
-    order.iter().copied().any(fails).then(|| lifter.stall(&fails, &no_lower)).transpose()
+    order.iter().copied().any(fails).then(|| concretizer.stall(&fails, &no_lower)).transpose()
 }

@@ -4,29 +4,30 @@ use restab_core::{Counterexample, Failure, Limit};
 
 use crate::{
     Error,
-    counterexample::Lifter,
+    code::Code,
+    counterexample::Concretizer,
     explicit::labeled::{Keep, Labeled},
-    space::{Code, StateId},
+    space::StateId,
 };
 
 pub(crate) fn refute<C: Code>(
-    lifter: &Lifter<C>,
+    concretizer: &Concretizer<C>,
     target: &[bool],
     set: usize,
 ) -> Result<Option<Counterexample>, Error> {
-    let (space, n) = (lifter.space, lifter.space.model.processes());
+    let (space, n) = (concretizer.space, concretizer.space.model.processes());
     let states: Vec<_> =
         (0..target.len() as StateId).filter(|&state| target[state as usize]).collect();
     let too_many =
         || Limit::TooLarge("following single processes takes over 2^31 states".to_owned());
     let pairs = i32::try_from(states.len() * n).map_err(|_| too_many())? as u32;
-    let labeled = Labeled::new(space, lifter.index, target, states, Keep::Firings(set))?;
+    let labeled = Labeled::new(space, concretizer.index, target, states, Keep::Firings(set))?;
     let lift = |neglected: &dyn Fn(usize) -> bool, loops| {
         let failure = |process, loop_start, trap| {
             let recurs = space.model.specification.recurs[set].label.clone();
             Failure::Recurrence { recurs, process, loop_start, trap }
         };
-        lifter.neglect(&labeled.states, neglected, loops, 1 << set, failure)
+        concretizer.neglect(&labeled.states, neglected, loops, 1 << set, failure)
     };
     if labeled.enabled.contains(&0) {
         return lift(&|pair| labeled.enabled[pair / n] == 0, false).map(Some);

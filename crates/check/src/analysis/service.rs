@@ -11,21 +11,22 @@ use super::{
 use crate::{
     Error, Interval, MeanService,
     budget::Budget,
-    counterexample::Lifter,
+    code::{Code, Mask},
+    counterexample::Concretizer,
+    distributions::Distribution,
     explicit::{
-        arena::{Arena, Choice},
         components::Components,
         end_components::{Classes, NO_CLASS},
         expectation::expected,
         labeled::{Keep, Labeled},
+        mdp::{Choice, Mdp},
     },
-    shapes::Shape,
-    solve::{Question, bellman::Bellman, real::Precision},
-    space::{Code, Mask, StateId},
+    solve::{Objective, bellman::Bellman, real::Precision},
+    space::StateId,
 };
 
 pub(crate) struct Service<'a, 'm, C> {
-    lifter: &'a Lifter<'a, 'm, C>,
+    concretizer: &'a Concretizer<'a, 'm, C>,
     /// The legitimate states.
     labeled: Labeled,
     critical: Vec<Mask>,
@@ -34,22 +35,22 @@ pub(crate) struct Service<'a, 'm, C> {
 
 impl<'a, 'm, C: Code> Service<'a, 'm, C> {
     pub fn new(
-        lifter: &'a Lifter<'a, 'm, C>,
+        concretizer: &'a Concretizer<'a, 'm, C>,
         target: &[bool],
         Critical { states, processes }: Critical,
     ) -> Result<Self, Error> {
-        let space = lifter.space;
+        let space = concretizer.space;
         let keep = if space.daemon.is_fair() { Keep::Movers } else { Keep::Probabilities };
         Ok(Self {
-            lifter,
-            labeled: Labeled::new(space, lifter.index, target, states, keep)?,
+            concretizer,
+            labeled: Labeled::new(space, concretizer.index, target, states, keep)?,
             critical: processes,
             n: space.model.processes(),
         })
     }
 
     fn budget(&self) -> &Budget<'_> {
-        self.lifter.space.budget
+        self.concretizer.space.budget
     }
 
     fn is_critical(&self, pair: usize) -> bool {
@@ -103,46 +104,43 @@ impl<'a, 'm, C: Code> Service<'a, 'm, C> {
         let lift = |starves: &dyn Fn(usize) -> bool, loops| {
             let failure =
                 |process, loop_start, trap| Failure::Starvation { process, loop_start, trap };
-            self.lifter.neglect(&self.labeled.states, starves, loops, 0, failure)
+            self.concretizer.neglect(&self.labeled.states, starves, loops, 0, failure)
         };
         if (0..self.critical.len() * self.n).any(starved_for_good) {
             return lift(&starved_for_good, false).map(Some);
         }
         cyclic.retain(|&pair| !self.is_critical(pair as usize));
         cyclic.sort_unstable();
-        let trap = self.labeled.trap(cyclic, self.lifter.space.daemon.is_fair(), self.budget())?;
+        let trap =
+            self.labeled.trap(cyclic, self.concretizer.space.daemon.is_fair(), self.budget())?;
         trap.map(|trap| lift(&|pair| trap.binary_search(&(pair as u32)).is_ok(), true)).transpose()
     }
 
     /// The mean wait in each closed class of pairs is the time to come back to one of them, over the
     /// entries on the way. `None` if the daemon has a choice, or some class has no entries.
     pub fn mean(&self, exact: bool) -> Result<Option<MeanService>, Error> {
-        let chain = &self.labeled.arena;
+        let chain = &self.labeled.mdp;
         if (0..self.critical.len() as StateId).any(|state| chain.choices(state).count() != 1) {
             return Ok(None);
         }
         let tracked = self
             .labeled
             .tracked((0..(self.critical.len() * self.n) as u32).collect(), self.budget())?;
-        let classes = Classes::end_components(
-            &tracked.arena,
-            tracked.states.clone(),
-            |_| true,
-            self.budget(),
-        )?;
+        let classes =
+            Classes::end_components(&tracked.mdp, tracked.states.clone(), |_| true, self.budget())?;
         let mut members = vec![Vec::new(); classes.count as usize];
         (0..)
             .zip(&classes.of)
             .filter(|(_, class)| **class != NO_CLASS)
             .for_each(|(pair, &class)| members[class as usize].push(pair));
         let bellman =
-            Bellman::<f64>::new(&tracked.arena, Precision::DOUBLE, false, true, self.budget())?;
+            Bellman::<f64>::new(&tracked.mdp, Precision::DOUBLE, false, true, self.budget())?;
         let mut means = Vec::new();
         for class in members {
             let steps = class.iter().flat_map(|&pair| self.steps(pair as usize));
             let entered = steps.filter(|step| step.1).map(|step| step.0 as StateId);
             let Some(home) = frequent(&bellman, &class, entered) else { return Ok(None) };
-            means.push(self.mean_in(&tracked.arena, &class, home, exact)?);
+            means.push(self.mean_in(&tracked.mdp, &class, home, exact)?);
         }
         Ok(means
             .iter()
@@ -156,13 +154,13 @@ impl<'a, 'm, C: Code> Service<'a, 'm, C> {
     /// cost is then the entries, and the steps are those and the time.
     fn mean_in(
         &self,
-        pairs: &Arena,
+        pairs: &Mdp,
         class: &[StateId],
         home: StateId,
         exact: bool,
     ) -> Result<Interval, Error> {
         // The states are the first detour, the members, and the detour to each.
-        let (members, known) = (class.len() as u32, pairs.shapes.len() as u32);
+        let (members, known) = (class.len() as u32, pairs.distributions.len() as u32);
         let number = |pair: StateId, enters: bool| {
             let member = class.binary_search(&pair).expect("the class is closed") as u32;
             1 + member + u32::from(enters) * members
@@ -171,24 +169,24 @@ impl<'a, 'm, C: Code> Service<'a, 'm, C> {
         for &pair in class {
             let outcomes: Vec<_> =
                 self.steps(pair as usize).map(|(to, enters)| number(to as u32, enters)).collect();
-            let shape = known + pairs.choice(pair, 0).shape;
-            Choice { at: 0, shape, outcomes: &outcomes }.write(&mut words);
+            let distribution = known + pairs.choice(pair, 0).distribution;
+            Choice { at: 0, distribution, outcomes: &outcomes }.write(&mut words);
             offsets.push(words.len());
         }
         for member in 1..=members {
             words.push(member);
             offsets.push(words.len());
         }
-        let free = (0..known).map(|shape| Shape::Priced(shape, 0));
-        let shapes = pairs.shapes.iter().cloned().chain(free).collect();
+        let free = (0..known).map(|distribution| Distribution::Priced(distribution, 0));
+        let distributions = pairs.distributions.iter().cloned().chain(free).collect();
         let target = (0..=2 * members).map(|state| state == number(home, true)).collect();
-        let arena = Arena::new(offsets, words, shapes, 1, target);
-        let components = Components::before_target(&arena, self.budget())?;
+        let mdp = Mdp::new(offsets, words, distributions, 1, target);
+        let components = Components::before_target(&mdp, self.budget())?;
         // The quotient is wider than either of its parts.
-        let question = Question { exact, stretch: 4.0, ..Question::default() };
+        let objective = Objective { exact, stretch: 4.0, ..Objective::default() };
         let steps =
-            Question { unit: true, ..question }.solve(&arena, &components, self.budget())?;
-        let entries = expected(&arena, &components, question, self.budget())?;
+            Objective { unit: true, ..objective }.solve(&mdp, &components, self.budget())?;
+        let entries = expected(&mdp, &components, objective, self.budget())?;
         let [low, high] = steps.greatest.ends();
         let [few, many] = entries.expect("only the best daemon may have no value").greatest.ends();
         let [lower, upper] =
@@ -207,7 +205,7 @@ fn frequent(
     for _ in 0..64 {
         let mut next: Vec<f64> = mass.iter().map(|own| own / 4.0).collect();
         for (&pair, own) in class.iter().zip(&mass) {
-            let choice = bellman.arena.choice(pair, 0);
+            let choice = bellman.mdp.choice(pair, 0);
             for (to, chance) in choice.outcomes.iter().zip(bellman.probabilities(choice)) {
                 class.binary_search(to).into_iter().for_each(|at| next[at] += 0.75 * own * chance);
             }

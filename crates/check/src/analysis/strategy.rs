@@ -1,18 +1,20 @@
 //! The exact expected steps under one daemon written in Rust.
 
 use hashbrown::HashMap;
-use restab_core::{Algorithm, Daemon, Fraction, Limit, Strategy, Watch, merged, outcomes};
+use restab_core::{
+    Algorithm, Daemon, Evaluate, Fraction, Limit, Strategy, Watch, merged, outcomes,
+};
 
 use crate::{
     Error, Interval, Options,
     budget::Budget,
+    distributions::{Distribution, Distributions},
     explicit::{
-        arena::{Arena, Choice},
         components::Components,
         graph,
+        mdp::{Choice, Mdp},
     },
-    shapes::{Shape, Shapes},
-    solve::Question,
+    solve::Objective,
 };
 
 /// The expected steps from `start` to the target under a strategy for `daemon`, or `None` if the
@@ -26,7 +28,7 @@ pub fn steps_under<A: Algorithm, S: Strategy<A>>(
     options: &Options,
     watch: &Watch,
 ) -> Result<Option<Interval>, Error> {
-    let (budget, shapes) = (Budget::new(watch, options.memory), Shapes::default());
+    let (budget, distributions) = (Budget::new(watch, options.memory), Distributions::default());
     let mut states = vec![(start.to_vec(), S::Memory::default())];
     let mut numbers = HashMap::<_, u32>::from_iter([(states[0].clone(), 0)]);
     let (mut offsets, mut words, mut target) = (vec![0], Vec::new(), Vec::new());
@@ -69,20 +71,24 @@ pub fn steps_under<A: Algorithm, S: Strategy<A>>(
             };
             let (outcomes, probabilities): (Vec<_>, Vec<_>) =
                 merged(successors).into_iter().map(number).unzip();
-            Choice { at: 0, shape: shapes.intern(Shape::of(probabilities)), outcomes: &outcomes }
-                .write(&mut words);
+            Choice {
+                at: 0,
+                distribution: distributions.intern(Distribution::of(probabilities)),
+                outcomes: &outcomes,
+            }
+            .write(&mut words);
         }
         offsets.push(words.len());
     }
-    let arena = Arena::new(offsets, words, shapes.list(), 1, target);
-    let components = Components::before_target(&arena, &budget)?;
-    let stuck = components.order.iter().any(|&state| arena.row(state).is_empty());
-    if stuck || graph::trap(&arena, components.on_cycles(), |_, _| true, &budget)?.is_some() {
+    let mdp = Mdp::new(offsets, words, distributions.list(), 1, target);
+    let components = Components::before_target(&mdp, &budget)?;
+    let stuck = components.order.iter().any(|&state| mdp.row(state).is_empty());
+    if stuck || graph::trap(&mdp, components.on_cycles(), |_, _| true, &budget)?.is_some() {
         return Ok(None);
     }
     Ok(Some(
-        Question { exact: options.exact, ..Question::default() }
-            .solve(&arena, &components, &budget)?
+        Objective { exact: options.exact, ..Objective::default() }
+            .solve(&mdp, &components, &budget)?
             .greatest,
     ))
 }

@@ -5,7 +5,9 @@ use restab_core::{RuleSet, Target};
 
 use crate::{
     Error, Warning,
-    space::{Code, Index, Space},
+    code::Code,
+    engine::Answer,
+    space::{Index, Space},
     window::Window,
 };
 
@@ -14,11 +16,14 @@ const MAX_SEEN: usize = 1 << 22;
 
 pub(crate) fn warnings<C: Code>(
     space: &Space<C>,
-    index: &Index<C>,
-    target: &[bool],
+    Answer { index, findings, worst, .. }: &Answer<C>,
 ) -> Result<Vec<Warning>, Error> {
-    let sizes = [(true, Warning::EmptyTarget), (false, Warning::FullTarget)];
-    let extreme = sizes.into_iter().filter(|(kind, _)| !target.contains(kind)).map(|entry| entry.1);
+    let target = &findings.target;
+    // An engine need not keep the states before the target, but then their cost shows them.
+    let is_free = worst.as_ref().is_some_and(|worst| worst.greatest.upper == 0.0);
+    let empty = (!target.contains(&true)).then_some(Warning::EmptyTarget);
+    let full = (is_free && !target.contains(&false)).then_some(Warning::FullTarget);
+    let extreme = empty.into_iter().chain(full);
     let (model, rules) = (space.model, &space.model.specification.rules);
     // The tables have met every neighborhood of a run, and where not all are starts, maybe others too.
     let met = (0..rules.len()).filter(|&rule| model.was_enabled(rule) && !model.starts_anywhere());

@@ -3,16 +3,13 @@
 use hashbrown::HashMap;
 use restab_core::{Claim, Counterexample, Failure};
 
-use super::{Lifter, Run, Step};
-use crate::{
-    Cost, Error,
-    space::{Code, StateId},
-};
+use super::{Concretizer, Run, Step};
+use crate::{Cost, Error, code::Code, space::StateId};
 
 /// Past this cost, only the start is given.
 const MAX_COST: u64 = 100_000;
 
-impl<C: Code> Lifter<'_, '_, C> {
+impl<C: Code> Concretizer<'_, '_, C> {
     /// Depth first, toward the states with the greatest `values`. An expected cost above the bound
     /// means that some run from the start is above it too.
     pub fn excess(
@@ -49,7 +46,7 @@ impl<C: Code> Lifter<'_, '_, C> {
     /// The steps after a run with their prices, the most promising last. There are none in the target.
     fn onward(&self, run: &Run<C>, values: &[f64]) -> Result<Vec<(u64, Step<C>)>, Error> {
         let (space, (code, state)) = (self.space, run.last());
-        if self.arena.is_some_and(|arena| arena.target[state as usize]) {
+        if self.mdp.is_some_and(|mdp| mdp.target[state as usize]) {
             return Ok(Vec::new());
         }
         let word = space.decode(code, &mut vec![0; space.model.processes()]);
@@ -58,7 +55,9 @@ impl<C: Code> Lifter<'_, '_, C> {
             let price = match space.cost {
                 Cost::Steps => 1,
                 Cost::Moves => choice.movers.len() as u64,
-                Cost::Rounds => space.memory.is_none_or(|memory| memory.pending(word) == 0).into(),
+                Cost::Rounds => {
+                    space.memory.as_ref().is_none_or(|memory| memory.pending(word) == 0).into()
+                }
             };
             (price, choices.step(choice, to))
         });

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use hashbrown::{HashMap, HashSet};
 use restab_core::{Decision, Trap};
 
-use super::{Choice, Choices, Lifter, Place, Run, Step};
+use super::{Choice, Choices, Concretizer, Place, Run, Step};
 use crate::{
     Error,
-    space::{Code, Mask},
+    code::{Code, Mask},
 };
 
 /// The transitions that the search for a shortest loop may look at.
@@ -20,7 +20,7 @@ const MAX_STRATEGY: usize = 10_000;
 /// Whether a choice keeps a run in the trap.
 type Inside<'a, C> = &'a dyn Fn(&Choice<C>) -> bool;
 
-impl<C: Code> Lifter<'_, '_, C> {
+impl<C: Code> Concretizer<'_, '_, C> {
     /// Adds a loop to a run that ends in the trap, and tells where the loop starts.
     pub(super) fn close(
         &self,

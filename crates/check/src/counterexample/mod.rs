@@ -8,9 +8,10 @@ use restab_core::{Counterexample, Failure, Invariant, Move, Trace, Trap};
 
 use crate::{
     Error,
-    explicit::{arena::Arena, graph},
-    shapes::ShapeId,
-    space::{Code, Index, Mask, Mover, Sight, Sink, Space, StateId},
+    code::{Code, Mask},
+    distributions::DistributionId,
+    explicit::{graph, mdp::Mdp},
+    space::{Index, Mover, Observation, Sink, Space, StateId},
 };
 
 type Set<'a> = &'a dyn Fn(StateId) -> bool;
@@ -25,7 +26,7 @@ struct Choice<C> {
     movers: Vec<(u32, u32)>,
     /// Those of each mover's action.
     marks: Vec<u8>,
-    shape: ShapeId,
+    distribution: DistributionId,
     outcomes: Vec<Place<C>>,
 }
 
@@ -46,14 +47,18 @@ const UNEXPLORED: StateId = StateId::MAX;
 impl<C: Code> Sink<C> for Collector<'_, C> {
     const BYTES: usize = 400;
 
-    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
+    fn choice(
+        &mut self,
+        movers: impl Iterator<Item = Mover> + Clone,
+        distribution: DistributionId,
+    ) {
         let mut ascending = Vec::from_iter(movers);
         ascending.sort_unstable_by_key(|mover| mover.process);
         let (movers, marks) = ascending
             .iter()
-            .map(|mover| ((mover.process, mover.offer.action), mover.offer.marks))
+            .map(|mover| ((mover.process, mover.action.place), mover.action.marks))
             .unzip();
-        self.choices.push(Choice { movers, marks, shape, outcomes: Vec::new() });
+        self.choices.push(Choice { movers, marks, distribution, outcomes: Vec::new() });
     }
 
     fn outcome(&mut self, code: C, least: C) {
@@ -111,14 +116,14 @@ impl<C: Code> Choices<C> {
     }
 }
 
-pub(crate) struct Lifter<'a, 'm, C> {
+pub(crate) struct Concretizer<'a, 'm, C> {
     pub space: &'a Space<'m, C>,
     pub index: &'a Index<C>,
     /// Without one, every state is initial.
-    pub arena: Option<&'a Arena>,
+    pub mdp: Option<&'a Mdp>,
 }
 
-impl<C: Code> Lifter<'_, '_, C> {
+impl<C: Code> Concretizer<'_, '_, C> {
     pub fn violation(&self, state: StateId) -> Result<Counterexample, Error> {
         let invariants = &self.space.model.specification.invariants;
         self.breach(state, invariants, |invariant| Failure::Invariant { invariant })
@@ -220,10 +225,10 @@ impl<C: Code> Lifter<'_, '_, C> {
             |all: &[Choice<C>]| all.iter().map(|choice| choice.outcomes.len()).sum::<usize>();
         let mut listed = 0;
         let enabled = self.space.with_stepper(|stepper| {
-            for sight in [Sight::Processes, Sight::Everything] {
+            for observation in [Observation::Processes, Observation::Everything] {
                 collector.choices.clear();
                 stepper.load(self.space, code);
-                stepper.expand(self.space, sight, &mut collector)?;
+                stepper.expand(self.space, observation, &mut collector)?;
                 listed += outcomes(&collector.choices);
                 let unexplored = collector
                     .choices
@@ -248,10 +253,10 @@ impl<C: Code> Lifter<'_, '_, C> {
 
     /// A shortest run to a `wanted` state.
     fn stem(&self, past_target: bool, wanted: Set) -> Result<Run<C>, Error> {
-        let path = match self.arena {
-            Some(arena) => graph::shortest_path(
-                arena,
-                |state| past_target || !arena.target[state as usize],
+        let path = match self.mdp {
+            Some(mdp) => graph::shortest_path(
+                mdp,
+                |state| past_target || !mdp.target[state as usize],
                 wanted,
                 self.space.budget,
             )?,

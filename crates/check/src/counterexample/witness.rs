@@ -3,21 +3,21 @@
 use hashbrown::HashSet;
 use restab_core::{Decision, Limit};
 
-use super::{Choice, Lifter};
+use super::{Choice, Concretizer};
 use crate::{
     Cost, Error, Witness,
-    report::Findings,
+    code::Code,
+    explicit::Findings,
     solve::{
         Solution, first_greatest,
         real::{Precision, probabilities},
     },
-    space::Code,
 };
 
 /// Past this, doubles do not tell the choices apart, and no simulation would end.
 const MAX_VALUE: f64 = 1e9;
 
-impl<C: Code> Lifter<'_, '_, C> {
+impl<C: Code> Concretizer<'_, '_, C> {
     /// Takes the choice with the greatest value wherever a run from the worst start has one.
     pub fn witness(
         &self,
@@ -51,11 +51,11 @@ impl<C: Code> Lifter<'_, '_, C> {
                     .reserve(1024 * 256 * model.processes() * model.domains[0].len())?;
             }
             let choices = self.choices(code, &|_| true)?.all;
-            if choices.iter().any(|choice| choice.shape as usize >= odds.len()) {
-                odds = probabilities(&self.space.shapes.list(), Precision::DOUBLE);
+            if choices.iter().any(|choice| choice.distribution as usize >= odds.len()) {
+                odds = probabilities(&self.space.distributions.list(), Precision::DOUBLE);
             }
             let value = |choice: &Choice<C>| {
-                let terms = odds[choice.shape as usize].iter().zip(&choice.outcomes);
+                let terms = odds[choice.distribution as usize].iter().zip(&choice.outcomes);
                 let moves = if cost == Cost::Moves { choice.movers.len() as f64 } else { 0.0 };
                 terms.fold(moves, |sum, (chance, to)| sum + chance * worst.values[to.1 as usize])
             };
@@ -77,7 +77,12 @@ impl<C: Code> Lifter<'_, '_, C> {
         let word = self.space.decode(code, &mut digits);
         Ok(Decision {
             configuration: self.space.model.show_all(&digits),
-            history: self.space.memory.map(|memory| memory.history(word)).unwrap_or_default(),
+            history: self
+                .space
+                .memory
+                .as_ref()
+                .map(|memory| memory.history(word))
+                .unwrap_or_default(),
             moves: self.rules(code, &choice.movers)?,
         })
     }

@@ -1,6 +1,6 @@
 //! Strongly connected components, by Pearce's form of Tarjan's algorithm.
 
-use super::arena::Arena;
+use super::mdp::Mdp;
 use crate::{Error, budget::Budget, space::StateId};
 
 const UNSEEN: u32 = 0;
@@ -86,25 +86,25 @@ pub(crate) struct Components {
 }
 
 impl Components {
-    pub fn before_target(arena: &Arena, budget: &Budget) -> Result<Self, Error> {
-        Self::before(arena, &arena.target, 0..arena.starts as StateId, budget)
+    pub fn before_target(mdp: &Mdp, budget: &Budget) -> Result<Self, Error> {
+        Self::before(mdp, &mdp.target, 0..mdp.starts as StateId, budget)
     }
 
     /// The same for another target and other starts.
     pub fn before(
-        arena: &Arena,
+        mdp: &Mdp,
         target: &[bool],
         starts: impl Iterator<Item = StateId>,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        budget.reserve(arena.states() * (12 + 16))?;
-        budget.watch.begin("finding components", Some(arena.states() as u64));
-        let mut tarjan = Tarjan::new(arena.states());
-        tarjan.open((0..arena.states() as StateId).filter(|&state| !target[state as usize]));
-        let (mut order, mut cyclic) = (Vec::with_capacity(arena.states()), Vec::new());
+        budget.reserve(mdp.states() * (12 + 16))?;
+        budget.watch.begin("finding components", Some(mdp.states() as u64));
+        let mut tarjan = Tarjan::new(mdp.states());
+        tarjan.open((0..mdp.states() as StateId).filter(|&state| !target[state as usize]));
+        let (mut order, mut cyclic) = (Vec::with_capacity(mdp.states()), Vec::new());
         let mut reported = 0;
         let record = |states: &[StateId]| {
-            if states.len() > 1 || arena.row(states[0]).contains(&states[0]) {
+            if states.len() > 1 || mdp.row(states[0]).contains(&states[0]) {
                 cyclic.push(order.len()..order.len() + states.len());
             }
             order.extend(states.iter().copied());
@@ -115,7 +115,7 @@ impl Components {
             }
             Ok(())
         };
-        tarjan.run(starts, |state| arena.row(state).iter().copied(), record)?;
+        tarjan.run(starts, |state| mdp.row(state).iter().copied(), record)?;
         Ok(Self { order, cyclic })
     }
 

@@ -1,9 +1,9 @@
 //! End components: sets in which a daemon can keep a run for ever, and visit every member.
 
 use super::{
-    arena::{Arena, Choice},
     components::Tarjan,
     graph::trap,
+    mdp::{Choice, Mdp},
 };
 use crate::{Error, budget::Budget, space::StateId};
 
@@ -18,17 +18,17 @@ pub(crate) struct Classes {
 impl Classes {
     /// The strongly connected components of `states` that have a cycle, by the `usable` choices.
     pub fn connected(
-        arena: &Arena,
+        mdp: &Mdp,
         states: &[StateId],
         usable: impl Fn(StateId, &Choice) -> bool,
     ) -> Result<Self, Error> {
-        let mut classes = Self { of: vec![NO_CLASS; arena.states()], count: 0 };
+        let mut classes = Self { of: vec![NO_CLASS; mdp.states()], count: 0 };
         let usable = &usable;
         let successors = |state| {
-            let choices = arena.choices(state).filter(move |choice| usable(state, choice));
+            let choices = mdp.choices(state).filter(move |choice| usable(state, choice));
             choices.flat_map(|choice| choice.outcomes).copied()
         };
-        let mut tarjan = Tarjan::new(arena.states());
+        let mut tarjan = Tarjan::new(mdp.states());
         tarjan.open(states.iter().copied());
         tarjan.run(states.iter().copied(), successors, |members| {
             if members.len() > 1 || successors(members[0]).any(|to| to == members[0]) {
@@ -42,13 +42,13 @@ impl Classes {
 
     /// The maximal end components among `states`, by the `allowed` choices.
     pub fn end_components(
-        arena: &Arena,
+        mdp: &Mdp,
         mut states: Vec<StateId>,
         allowed: impl Fn(&Choice) -> bool,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        budget.reserve(12 * arena.states() + 100 * states.len())?;
-        let mut classes = Self { of: vec![0; arena.states()], count: NO_CLASS };
+        budget.reserve(12 * mdp.states() + 100 * states.len())?;
+        let mut classes = Self { of: vec![0; mdp.states()], count: NO_CLASS };
         loop {
             let stays = |state: StateId, choice: &Choice| {
                 allowed(choice)
@@ -57,11 +57,11 @@ impl Classes {
                         .iter()
                         .all(|&to| classes.of[to as usize] == classes.of[state as usize])
             };
-            let inside = trap(arena, states.iter().copied(), stays, budget)?.unwrap_or_default();
+            let inside = trap(mdp, states.iter().copied(), stays, budget)?.unwrap_or_default();
             let kept = |state: &StateId| inside.get(*state as usize) == Some(&true);
             let before = states.len();
             states.retain(kept);
-            let finer = Self::connected(arena, &states, |state, choice| {
+            let finer = Self::connected(mdp, &states, |state, choice| {
                 stays(state, choice) && choice.outcomes.iter().all(kept)
             })?;
             states.retain(|&state| finer.of[state as usize] != NO_CLASS);

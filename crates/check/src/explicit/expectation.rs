@@ -1,91 +1,88 @@
-//! Prepares an arena for the solver, which needs every policy that it meets to reach the target.
+//! Prepares an MDP for the solver, which needs every policy that it meets to reach the target.
 
 use restab_core::Fraction;
 
 use super::{
-    arena::{Arena, Choice},
     attractor::Attractor,
     components::Components,
     end_components::{Classes, NO_CLASS},
+    mdp::{Choice, Mdp},
 };
 use crate::{
     Error,
     budget::Budget,
-    shapes::{self, SURE, Shape},
-    solve::{Question, Solution},
+    distributions::{self, Distribution, SURE},
+    solve::{Objective, Solution},
     space::StateId,
 };
 
-/// The expected cost under the worst daemon, or the best if the question asks for the `least`.
+/// The expected cost under the worst daemon, or the best if the objective asks for the `least`.
 /// `None` if even the best does not converge. For the worst, every end component must be free.
 pub(crate) fn expected(
-    arena: &Arena,
+    mdp: &Mdp,
     components: &Components,
-    question: Question,
+    objective: Objective,
     budget: &Budget,
 ) -> Result<Option<Solution>, Error> {
-    let free: Vec<_> = shapes::costs(&arena.shapes).iter().map(Fraction::is_zero).collect();
-    let is_free = |choice: &Choice| free.get(choice.shape as usize).is_none_or(|&free| free);
+    let free: Vec<_> =
+        distributions::costs(&mdp.distributions).iter().map(Fraction::is_zero).collect();
+    let is_free = |choice: &Choice| free.get(choice.distribution as usize).is_none_or(|&free| free);
     let has_free = free.contains(&true);
     let mut changed = None;
     if has_free {
         let classes =
-            Classes::end_components(arena, components.on_cycles().collect(), is_free, budget)?;
-        changed = (classes.count > 0).then(|| collapsed(arena, &classes, budget)).transpose()?;
+            Classes::end_components(mdp, components.on_cycles().collect(), is_free, budget)?;
+        changed = (classes.count > 0).then(|| collapsed(mdp, &classes, budget)).transpose()?;
     }
-    if question.least {
-        let (arena, components) = changed.as_ref().map_or((arena, components), |(a, c)| (a, c));
-        let Some(proper) = proper(arena, components, budget)? else { return Ok(None) };
+    if objective.least {
+        let (mdp, components) = changed.as_ref().map_or((mdp, components), |(a, c)| (a, c));
+        let Some(proper) = proper(mdp, components, budget)? else { return Ok(None) };
         changed = Some(proper);
     }
-    let (arena, components) = changed.as_ref().map_or((arena, components), |(a, c)| (a, c));
-    let mut stretch = question.stretch;
+    let (mdp, components) = changed.as_ref().map_or((mdp, components), |(a, c)| (a, c));
+    let mut stretch = objective.stretch;
     if has_free {
         // The free steps between two paid ones multiply the error that a residual stands for.
-        let mut paid = vec![true; arena.states()];
+        let mut paid = vec![true; mdp.states()];
         components
             .order
             .iter()
-            .for_each(|&state| paid[state as usize] = !arena.choices(state).all(|c| is_free(&c)));
-        let between = Components::before(arena, &paid, components.order.iter().copied(), budget)?;
+            .for_each(|&state| paid[state as usize] = !mdp.choices(state).all(|c| is_free(&c)));
+        let between = Components::before(mdp, &paid, components.order.iter().copied(), budget)?;
         let steps =
-            Question { unit: true, ..Question::default() }.solve(arena, &between, budget)?;
+            Objective { unit: true, ..Objective::default() }.solve(mdp, &between, budget)?;
         stretch *= 1.0 + 1.001 * steps.values.into_iter().fold(0.0, f64::max);
     }
-    let solution = Question { stretch, ..question }.solve(arena, components, budget)?;
+    let solution = Objective { stretch, ..objective }.solve(mdp, components, budget)?;
     Ok(Some(Solution { rearranged: changed.is_some(), ..solution }))
 }
 
-fn with_components(arena: Arena, budget: &Budget) -> Result<(Arena, Components), Error> {
-    let components = Components::before_target(&arena, budget)?;
-    Ok((arena, components))
+fn with_components(mdp: Mdp, budget: &Budget) -> Result<(Mdp, Components), Error> {
+    let components = Components::before_target(&mdp, budget)?;
+    Ok((mdp, components))
 }
 
 /// Gives the first state of each class all the ways out of it, and the others a free step there.
-fn collapsed(
-    arena: &Arena,
-    classes: &Classes,
-    budget: &Budget,
-) -> Result<(Arena, Components), Error> {
+fn collapsed(mdp: &Mdp, classes: &Classes, budget: &Budget) -> Result<(Mdp, Components), Error> {
     let mut members = vec![Vec::new(); classes.count as usize];
     let states = (0..).zip(&classes.of).filter(|(_, class)| **class != NO_CLASS);
     states.for_each(|(state, &class)| members[class as usize].push(state));
-    let mut shapes = arena.shapes.clone();
-    shapes.push(Shape::Priced(SURE, 0));
-    let free = shapes.len() as u32 - 1;
-    let rebuilt = arena.rebuilt(shapes, budget, |state: StateId, row| {
+    let mut distributions = mdp.distributions.clone();
+    distributions.push(Distribution::Priced(SURE, 0));
+    let free = distributions.len() as u32 - 1;
+    let rebuilt = mdp.rebuilt(distributions, budget, |state: StateId, row| {
         let class = classes.of[state as usize];
         let leaves =
             |choice: &Choice| choice.outcomes.iter().any(|&to| classes.of[to as usize] != class);
         match members.get(class as usize) {
-            None => row.extend(arena.row(state)),
+            None => row.extend(mdp.row(state)),
             Some(all) if all[0] == state => {
                 all.iter()
-                    .flat_map(|&member| arena.choices(member))
+                    .flat_map(|&member| mdp.choices(member))
                     .filter(leaves)
                     .for_each(|choice| choice.write(row));
             }
-            Some(all) => Choice { at: 0, shape: free, outcomes: &all[..1] }.write(row),
+            Some(all) => Choice { at: 0, distribution: free, outcomes: &all[..1] }.write(row),
         }
     })?;
     with_components(rebuilt, budget)
@@ -93,24 +90,24 @@ fn collapsed(
 
 /// Keeps the choices after which the target can still be sure, and puts one that heads for it first.
 fn proper(
-    arena: &Arena,
+    mdp: &Mdp,
     components: &Components,
     budget: &Budget,
-) -> Result<Option<(Arena, Components)>, Error> {
+) -> Result<Option<(Mdp, Components)>, Error> {
     let (inside, chosen) =
-        Attractor::new(arena, &components.order, budget)?.under_some_daemon(budget)?;
-    if inside[..arena.starts].contains(&false) {
+        Attractor::new(mdp, &components.order, budget)?.under_some_daemon(budget)?;
+    if inside[..mdp.starts].contains(&false) {
         return Ok(None);
     }
-    let rebuilt = arena.rebuilt(arena.shapes.clone(), budget, |state, row| {
-        if inside[state as usize] && !arena.target[state as usize] {
-            let first = arena.choice(state, chosen[state as usize]);
+    let rebuilt = mdp.rebuilt(mdp.distributions.clone(), budget, |state, row| {
+        if inside[state as usize] && !mdp.target[state as usize] {
+            let first = mdp.choice(state, chosen[state as usize]);
             let safe = |choice: &Choice| {
                 choice.at != first.at && choice.outcomes.iter().all(|&to| inside[to as usize])
             };
             [first]
                 .into_iter()
-                .chain(arena.choices(state).filter(safe))
+                .chain(mdp.choices(state).filter(safe))
                 .for_each(|choice| choice.write(row));
         }
     })?;

@@ -1,21 +1,26 @@
-//! Builds the arena breadth first. States are numbered as one thread would number them.
+//! Builds the MDP breadth first. States are numbered as one thread would number them.
 
 use std::ops::Range;
 
+use bytesize::ByteSize;
 use multiversion::multiversion;
-use restab_core::{Target, in_order};
+use restab_core::{Limit, Target, in_order};
 
-use super::{arena::Arena, row::RowWriter};
+use super::{mdp::Mdp, row::RowWriter};
 use crate::{
     Error,
     budget::Pool,
-    shapes::ShapeId,
-    space::{Code, Index, Mover, Sight, Sink, Space, StateId, Stepper},
+    code::Code,
+    distributions::DistributionId,
+    space::{Index, Mover, Observation, Sink, Space, StateId, Stepper},
 };
 
 /// The words that a task aims to produce, and the tasks between two merges.
 const TASK_WORDS: usize = 1 << 14;
 const TASKS: usize = 64;
+
+/// With so many states waiting, it is worth asking whether their transitions can fit at all.
+const FORECAST: usize = 1 << 16;
 
 /// The rows of consecutive states.
 struct Batch<'a, C> {
@@ -38,8 +43,12 @@ impl<C: Code> Sink<C> for Numbering<'_, '_, C> {
     const BYTES: usize = 16 + size_of::<C>();
 
     #[inline(always)]
-    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
-        self.rows.writer.choice(movers, shape);
+    fn choice(
+        &mut self,
+        movers: impl Iterator<Item = Mover> + Clone,
+        distribution: DistributionId,
+    ) {
+        self.rows.writer.choice(movers, distribution);
     }
 
     #[inline(always)]
@@ -56,15 +65,20 @@ impl<C: Code> Sink<C> for Numbering<'_, '_, C> {
 pub(super) fn explore<C: Code>(
     space: &Space<C>,
     index: &mut Index<C>,
-) -> Result<(Arena, Option<StateId>), Error> {
+) -> Result<(Mdp, Option<StateId>), Error> {
     let starts = index.codes().len();
     let (mut offsets, mut words, mut target) = (vec![0], Vec::new(), Vec::new());
     let mut violation = None;
     let spare = Pool::default();
     let all_start = space.model.starts_anywhere() && space.memory.is_none();
     space.budget.watch.begin("exploring", all_start.then_some(starts as u64));
+    let mut next_forecast = if all_start { usize::MAX } else { FORECAST };
     while target.len() < index.codes().len() {
         let done = target.len();
+        if index.codes().len() - done >= next_forecast {
+            forecast(space, index, done)?;
+            next_forecast = 4 * (index.codes().len() - done);
+        }
         let size = (TASK_WORDS * (done + 1) / (words.len() + 64)).clamp(1, TASK_WORDS / 8);
         // A few tasks would not make up for waking the threads, each with tables to fill.
         let size =
@@ -90,7 +104,31 @@ pub(super) fn explore<C: Code>(
             spare.give(rows);
         }
     }
-    Ok((Arena::new(offsets, words, space.shapes.list(), starts, target), violation))
+    Ok((Mdp::new(offsets, words, space.distributions.list(), starts, target), violation))
+}
+
+/// Refuses at once if the states that are known already would fill the memory several times over.
+/// The median of a few of them keeps one large row from deciding that.
+fn forecast<C: Code>(space: &Space<C>, index: &Index<C>, done: usize) -> Result<(), Error> {
+    const SAMPLES: usize = 15;
+    let waiting = index.codes().len() - done;
+    let mut sizes = [0; SAMPLES];
+    for (at, size) in sizes.iter_mut().enumerate() {
+        let state = done + at * (waiting / SAMPLES);
+        let mut rows = Batch::new(space);
+        space.with_stepper(|stepper| expand(space, stepper, index, state..state + 1, &mut rows))?;
+        *size = rows.writer.words.len();
+    }
+    sizes.sort_unstable();
+    let words = sizes[SAMPLES / 2].saturating_mul(waiting);
+    match space.budget.holds(words as u64) {
+        true => Ok(()),
+        false => Err(Limit::TooLarge(format!(
+            "runs reach over {waiting} states, with some {words:.0e} transitions, and the memory limit is {}",
+            ByteSize(space.budget.limit())
+        ))
+        .into()),
+    }
 }
 
 impl<'a, C: Code> Batch<'a, C> {
@@ -112,7 +150,7 @@ impl<'a, C: Code> Batch<'a, C> {
     fn new(space: &Space<'a, C>) -> Self {
         Self {
             ends: Vec::new(),
-            writer: RowWriter::new(space.shapes, space.cost, space.daemon.is_random()),
+            writer: RowWriter::new(space.distributions, space.cost, space.daemon.is_random()),
             target: Vec::new(),
             unnumbered: Vec::new(),
             looked_up: 0,
@@ -139,7 +177,7 @@ fn expand<C: Code>(
             rows.violation.get_or_insert(state as StateId);
         }
         if !target || specification.kind == Target::Legitimate {
-            stepper.expand(space, Sight::Orbits, &mut Numbering { index, rows })?;
+            stepper.expand(space, Observation::Orbits, &mut Numbering { index, rows })?;
         }
         rows.target.push(target);
         rows.ends.push(rows.writer.end());

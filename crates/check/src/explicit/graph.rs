@@ -3,8 +3,8 @@
 use restab_core::in_order;
 
 use super::{
-    arena::{Arena, Choice, Rows},
     components::{Components, Tarjan},
+    mdp::{Choice, Mdp, Rows},
 };
 use crate::{Error, budget::Budget, space::StateId};
 
@@ -15,7 +15,7 @@ const NONE: u32 = u32::MAX;
 ///
 /// Each state watches the outcomes of one such choice, and looks for the next when one drops out.
 pub(crate) fn trap(
-    arena: &Rows,
+    mdp: &Rows,
     candidates: impl Iterator<Item = StateId> + Clone,
     allowed: impl Fn(StateId, &Choice) -> bool,
     budget: &Budget,
@@ -24,15 +24,15 @@ pub(crate) fn trap(
     if pending.is_empty() {
         return Ok(None);
     }
-    budget.reserve(9 * arena.states() + 24 * pending.len())?;
-    let mut inside = vec![false; arena.states()];
+    budget.reserve(9 * mdp.states() + 24 * pending.len())?;
+    let mut inside = vec![false; mdp.states()];
     pending.iter().for_each(|&state| inside[state as usize] = true);
-    let mut watched = vec![0; arena.states()];
+    let mut watched = vec![0; mdp.states()];
     pending.reverse();
     // Linked lists of the states that watch each state, as `(watcher, next)`.
-    let (mut heads, mut links) = (vec![NONE; arena.states()], Vec::<(StateId, u32)>::new());
+    let (mut heads, mut links) = (vec![NONE; mdp.states()], Vec::<(StateId, u32)>::new());
     // Each choice is linked once, so `linked` tells whether the watched one is.
-    let mut linked = vec![false; arena.states()];
+    let mut linked = vec![false; mdp.states()];
     while let Some(state) = pending.pop() {
         let s = state as usize;
         if !inside[s] {
@@ -41,7 +41,7 @@ pub(crate) fn trap(
         let stays = |choice: &Choice| {
             choice.outcomes.iter().all(|&to| inside.get(to as usize) == Some(&true))
         };
-        match arena
+        match mdp
             .choices_from(state, watched[s])
             .find(|choice| allowed(state, choice) && stays(choice))
         {
@@ -73,11 +73,7 @@ pub(crate) fn trap(
 
 /// Whether there is a [`trap`] before the target. Each holds one that lies within a single component,
 /// so the components are tried apart, on copies that fit in the caches.
-pub(super) fn has_trap(
-    arena: &Arena,
-    components: &Components,
-    budget: &Budget,
-) -> Result<bool, Error> {
+pub(super) fn has_trap(mdp: &Mdp, components: &Components, budget: &Budget) -> Result<bool, Error> {
     const TASK: usize = 1 << 14;
     let on_cycles: Vec<_> = components.on_cycles().collect();
     let (mut tasks, mut end) = (Vec::<std::ops::Range<usize>>::new(), 0);
@@ -86,32 +82,32 @@ pub(super) fn has_trap(
         end += cycle.len();
         tasks.push(start..end);
     }
-    budget.reserve(4 * arena.states())?;
-    let mut places = vec![NONE; if tasks.is_empty() { 0 } else { arena.states() }];
+    budget.reserve(4 * mdp.states())?;
+    let mut places = vec![NONE; if tasks.is_empty() { 0 } else { mdp.states() }];
     (0..).zip(&on_cycles).for_each(|(place, &state)| places[state as usize] = place);
     let found = in_order(tasks.len(), |task| {
         let (states, first) = (&on_cycles[tasks[task].clone()], tasks[task].start as u32);
-        budget.reserve(states.iter().map(|&state| 8 + 4 * arena.row(state).len()).sum())?;
-        let (mut rows, outside) = (arena.emptied(), states.len() as StateId);
-        rows.extract(arena, states, |to| places[to as usize].wrapping_sub(first).min(outside));
+        budget.reserve(states.iter().map(|&state| 8 + 4 * mdp.row(state).len()).sum())?;
+        let (mut rows, outside) = (mdp.emptied(), states.len() as StateId);
+        rows.extract(mdp, states, |to| places[to as usize].wrapping_sub(first).min(outside));
         Ok::<_, Error>(trap(&rows, 0..outside, |_, _| true, budget)?.is_some())
     })?;
     Ok(found.contains(&true))
 }
 
 /// The states of the target from which no run leaves it.
-pub(super) fn largest_closed(arena: &Arena, budget: &Budget) -> Result<Vec<bool>, Error> {
-    budget.reserve(40 * arena.states())?;
-    let candidates = (0..arena.states() as StateId).filter(|&state| arena.target[state as usize]);
-    let (mut closed, mut tarjan) = (arena.target.clone(), Tarjan::new(arena.states()));
+pub(super) fn largest_closed(mdp: &Mdp, budget: &Budget) -> Result<Vec<bool>, Error> {
+    budget.reserve(40 * mdp.states())?;
+    let candidates = (0..mdp.states() as StateId).filter(|&state| mdp.target[state as usize]);
+    let (mut closed, mut tarjan) = (mdp.target.clone(), Tarjan::new(mdp.states()));
     tarjan.open(candidates.clone());
     tarjan.run(
         candidates,
-        |state| arena.successors(state),
+        |state| mdp.successors(state),
         |members| {
             let stays = members
                 .iter()
-                .flat_map(|&state| arena.successors(state))
+                .flat_map(|&state| mdp.successors(state))
                 .all(|to| closed[to as usize]);
             members.iter().for_each(|&state| closed[state as usize] = stays);
             Ok(budget.watch.check()?)
@@ -122,19 +118,19 @@ pub(super) fn largest_closed(arena: &Arena, budget: &Budget) -> Result<Vec<bool>
 
 /// A shortest path from a start to a `wanted` state that leaves only `passable` ones.
 pub(crate) fn shortest_path(
-    arena: &Arena,
+    mdp: &Mdp,
     passable: impl Fn(StateId) -> bool,
     wanted: impl Fn(StateId) -> bool,
     budget: &Budget,
 ) -> Result<Vec<StateId>, Error> {
-    budget.reserve(8 * arena.states())?;
-    let mut queue: Vec<_> = (0..arena.starts as StateId).collect();
+    budget.reserve(8 * mdp.states())?;
+    let mut queue: Vec<_> = (0..mdp.starts as StateId).collect();
     let mut parents = queue.clone();
-    parents.resize(arena.states(), NONE);
+    parents.resize(mdp.states(), NONE);
     let mut next = 0;
     while !wanted(queue[next]) {
         let state = queue[next];
-        for to in arena.successors(state).filter(|_| passable(state)) {
+        for to in mdp.successors(state).filter(|_| passable(state)) {
             if parents[to as usize] == NONE {
                 parents[to as usize] = state;
                 queue.push(to);

@@ -9,26 +9,27 @@ use hashbrown::HashMap;
 use restab_core::{Target, in_order};
 
 use super::{
-    arena::{Arena, Choice, HEADER},
     end_components::{Classes, NO_CLASS},
+    mdp::{Choice, HEADER, Mdp},
     row::RowWriter,
 };
 use crate::{
     Cost, Error,
     budget::Budget,
-    shapes::ShapeId,
-    space::{Code, Index, Locator, Mask, Mover, Sight, Sink, Space, StateId, members},
+    code::{Code, Mask, members},
+    distributions::DistributionId,
+    space::{Index, Locator, Mover, Observation, Sink, Space, StateId},
 };
 
 pub(crate) struct Labeled {
     /// Its last state is a target that stands for everything outside the part.
-    pub arena: Arena,
+    pub mdp: Mdp,
     /// What each of the others is in the whole.
     pub states: Vec<StateId>,
     pub enabled: Vec<Mask>,
     /// Where each symmetry takes each process.
     placements: Arc<[Vec<u32>]>,
-    /// For each word of the arena: of an outcome, the symmetry, and if asked for, the movers.
+    /// For each word of the MDP: of an outcome, the symmetry, and if asked for, the movers.
     symmetries: Vec<u32>,
     movers: Vec<Mask>,
     /// Likewise, those that fire a rule that must recur.
@@ -38,7 +39,7 @@ pub(crate) struct Labeled {
 /// What to keep besides the symmetries.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Keep {
-    /// A random daemon's choices are one, as in any arena.
+    /// A random daemon's choices are one, as in any MDP.
     Probabilities,
     Movers,
     /// Who fires a rule of this set of `recurs`, and the movers if the daemon is fair.
@@ -63,12 +64,16 @@ struct Part<'a, 'm, C> {
 impl<C: Code> Sink<C> for Part<'_, '_, C> {
     const BYTES: usize = 80;
 
-    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
+    fn choice(
+        &mut self,
+        movers: impl Iterator<Item = Mover> + Clone,
+        distribution: DistributionId,
+    ) {
         self.movers.iter_mut().for_each(|kept| kept.1 = Mover::mask(movers.clone()));
         if let Some((_, last, mark)) = &mut self.fired {
-            *last = Mover::mask(movers.clone().filter(|mover| mover.offer.marks & *mark != 0));
+            *last = Mover::mask(movers.clone().filter(|mover| mover.action.marks & *mark != 0));
         }
-        self.writer.choice(movers, shape);
+        self.writer.choice(movers, distribution);
     }
 
     fn outcome(&mut self, code: C, least: C) {
@@ -114,7 +119,7 @@ impl Labeled {
         for batch in states.chunks(BATCH) {
             let parts = in_order(batch.len().div_ceil(TASK), |task| {
                 let writer = RowWriter::new(
-                    space.shapes,
+                    space.distributions,
                     Cost::Steps,
                     !keeps_movers && space.daemon.is_random(),
                 );
@@ -139,7 +144,7 @@ impl Labeled {
                         if !target[state as usize]
                             || space.model.specification.kind == Target::Legitimate
                         {
-                            stepper.expand(space, Sight::Processes, &mut part)?;
+                            stepper.expand(space, Observation::Processes, &mut part)?;
                             enabled = stepper.enabled().into();
                         }
                         Ok((part.writer.end(), enabled))
@@ -163,13 +168,13 @@ impl Labeled {
                 fired.extend(part.fired.into_iter().flat_map(|kept| kept.0));
             }
         }
-        let arena = with_outside(offsets, words, space.shapes.list());
+        let mdp = with_outside(offsets, words, space.distributions.list());
         let mut sorted =
             Vec::from_iter(sorted.into_inner().unwrap_or_else(PoisonError::into_inner));
         sorted.sort_unstable_by_key(|entry| entry.1);
         let listed = space.group.iter().map(|symmetry| symmetry.processes.clone());
         let placements = listed.chain(sorted.into_iter().map(|entry| entry.0)).collect();
-        Ok(Self { arena, states, enabled, placements, symmetries, movers, fired })
+        Ok(Self { mdp, states, enabled, placements, symmetries, movers, fired })
     }
 
     pub fn processes(&self) -> usize {
@@ -177,7 +182,7 @@ impl Labeled {
     }
 
     fn word(&self, state: StateId, choice: &Choice) -> usize {
-        self.arena.offset(state) + choice.end() as usize - choice.outcomes.len()
+        self.mdp.offset(state) + choice.end() as usize - choice.outcomes.len()
     }
 
     pub fn movers(&self, state: StateId, choice: &Choice) -> Mask {
@@ -201,8 +206,8 @@ impl Labeled {
     /// The same over all choices, with the movers if they are kept, and without those that leave the part.
     #[inline]
     pub fn transitions(&self, state: StateId) -> impl Iterator<Item = (usize, &[u32], Mask)> {
-        let inside = (self.arena.offset(state)..)
-            .zip(self.arena.row(state))
+        let inside = (self.mdp.offset(state)..)
+            .zip(self.mdp.row(state))
             .filter(|word| (*word.1 as usize) < self.states.len());
         inside.map(|(word, &to)| {
             let image = &*self.placements[self.symmetries[word] as usize];
@@ -215,14 +220,14 @@ impl Labeled {
     /// A step in which the process fires a rule that must recur leads outside.
     pub fn tracked(&self, pairs: Vec<StateId>, budget: &Budget) -> Result<Self, Error> {
         let n = self.processes();
-        let size: usize = pairs.iter().map(|&pair| self.arena.row(pair / n as u32).len()).sum();
+        let size: usize = pairs.iter().map(|&pair| self.mdp.row(pair / n as u32).len()).sum();
         budget.reserve(24 * size + 32 * pairs.len())?;
         let (mut offsets, mut words) = (vec![0], Vec::new());
         let (mut symmetries, mut movers) = (Vec::new(), Vec::new());
         for &pair in &pairs {
             let (state, p) = (pair / n as StateId, pair as usize % n);
-            let row = self.arena.offset(state)..self.arena.offset(state + 1);
-            words.extend(row.clone().zip(self.arena.row(state)).map(|(at, &word)| {
+            let row = self.mdp.offset(state)..self.mdp.offset(state + 1);
+            words.extend(row.clone().zip(self.mdp.row(state)).map(|(at, &word)| {
                 let pair =
                     word as usize * n + self.placements[self.symmetries[at] as usize][p] as usize;
                 let fires = self.fired.get(at).is_some_and(|fired| fired >> p & 1 == 1);
@@ -239,9 +244,9 @@ impl Labeled {
             offsets.push(words.len());
         }
         let enabled = pairs.iter().map(|&pair| self.enabled[pair as usize / n]).collect();
-        let arena = with_outside(offsets, words, self.arena.shapes.clone());
+        let mdp = with_outside(offsets, words, self.mdp.distributions.clone());
         Ok(Self {
-            arena,
+            mdp,
             states: pairs,
             enabled,
             placements: self.placements.clone(),
@@ -260,7 +265,7 @@ impl Labeled {
     ) -> Result<Option<Vec<StateId>>, Error> {
         let tracked = self.tracked(pairs, budget)?;
         let all = (0..tracked.states.len() as StateId).collect();
-        let classes = Classes::end_components(&tracked.arena, all, |_| true, budget)?;
+        let classes = Classes::end_components(&tracked.mdp, all, |_| true, budget)?;
         let class = if fair {
             tracked.fair_class(&classes, false)
         } else {
@@ -297,7 +302,7 @@ impl Labeled {
                         choice.outcomes.iter().all(inside)
                     }
                 };
-                for choice in self.arena.choices(state).filter(usable) {
+                for choice in self.mdp.choices(state).filter(usable) {
                     turns |= self.movers(state, &choice);
                     for (to, image) in
                         self.outcomes(state, &choice).filter(|outcome| inside(&outcome.0))
@@ -330,9 +335,15 @@ impl Labeled {
 fn with_outside(
     mut offsets: Vec<usize>,
     words: Vec<u32>,
-    shapes: Vec<crate::shapes::Shape>,
-) -> Arena {
+    distributions: Vec<crate::distributions::Distribution>,
+) -> Mdp {
     let states = offsets.len() - 1;
     offsets.push(words.len());
-    Arena::new(offsets, words, shapes, states, (0..=states).map(|state| state == states).collect())
+    Mdp::new(
+        offsets,
+        words,
+        distributions,
+        states,
+        (0..=states).map(|state| state == states).collect(),
+    )
 }

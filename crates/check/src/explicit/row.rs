@@ -1,30 +1,30 @@
-//! Writes the choices of a state as a row of an arena.
+//! Writes the choices of a state as a row of an MDP.
 
-use super::arena::HEADER;
+use super::mdp::HEADER;
 use crate::{
     Cost,
-    shapes::{KnownShapes, SURE, Shape, ShapeId, Shapes},
+    distributions::{Distribution, DistributionId, Distributions, KnownDistributions, SURE},
     space::Mover,
 };
 
 pub(crate) struct RowWriter<'a> {
     pub words: Vec<u32>,
-    shapes: &'a Shapes,
-    known: KnownShapes,
+    distributions: &'a Distributions,
+    known: KnownDistributions,
     cost: Cost,
     /// Whether the step starts a round.
     fresh: bool,
     /// A random daemon's choices become one. These are its parts so far, and where its header is.
-    mixture: Option<(Vec<(ShapeId, u64)>, usize)>,
+    mixture: Option<(Vec<(DistributionId, u64)>, usize)>,
 }
 
 impl<'a> RowWriter<'a> {
-    pub fn new(shapes: &'a Shapes, cost: Cost, mixes: bool) -> Self {
+    pub fn new(distributions: &'a Distributions, cost: Cost, mixes: bool) -> Self {
         let mixture = mixes.then(Default::default);
         Self {
             words: Vec::new(),
-            shapes,
-            known: KnownShapes::default(),
+            distributions,
+            known: KnownDistributions::default(),
             cost,
             fresh: true,
             mixture,
@@ -38,20 +38,28 @@ impl<'a> RowWriter<'a> {
 
     /// The outcomes are pushed to `words` next.
     #[inline(always)]
-    pub fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, mut shape: ShapeId) {
+    pub fn choice(
+        &mut self,
+        movers: impl Iterator<Item = Mover> + Clone,
+        mut distribution: DistributionId,
+    ) {
         let price = Mover::price(movers.clone(), self.cost, self.fresh);
         if price != 1 {
-            shape = self.known.intern(self.shapes, Shape::Priced(shape, price));
+            distribution =
+                self.known.intern(self.distributions, Distribution::Priced(distribution, price));
         }
         match &mut self.mixture {
-            None if shape == SURE => {}
-            None => self.words.push(HEADER | shape),
+            None if distribution == SURE => {}
+            None => self.words.push(HEADER | distribution),
             Some((parts, header)) => {
                 if parts.is_empty() {
                     *header = self.words.len();
                     self.words.push(HEADER);
                 }
-                parts.push((shape, movers.map(|mover| u64::from(mover.offer.actions)).product()));
+                parts.push((
+                    distribution,
+                    movers.map(|mover| u64::from(mover.action.among)).product(),
+                ));
             }
         }
     }
@@ -61,8 +69,9 @@ impl<'a> RowWriter<'a> {
     pub fn end(&mut self) -> usize {
         if let Some((parts, header)) = self.mixture.as_mut().filter(|mixture| !mixture.0.is_empty())
         {
-            self.words[*header] |=
-                self.known.intern(self.shapes, Shape::Mixture(parts.drain(..).collect()));
+            self.words[*header] |= self
+                .known
+                .intern(self.distributions, Distribution::Mixture(parts.drain(..).collect()));
         }
         self.words.len()
     }

@@ -4,14 +4,14 @@ use super::real::{Precision, Real, probabilities};
 use crate::{
     Error,
     budget::Budget,
-    explicit::arena::{Arena, Choice, Rows},
-    shapes::{self, SURE},
+    distributions::{self, SURE},
+    explicit::mdp::{Choice, Mdp, Rows},
     space::StateId,
 };
 
-/// The Bellman operator of an arena, in one type of number.
+/// The Bellman operator of an MDP, in one type of number.
 pub(crate) struct Bellman<'a, R> {
-    pub arena: &'a Arena,
+    pub mdp: &'a Mdp,
     pub precision: Precision,
     /// Whether the daemon wants the least value.
     pub least: bool,
@@ -21,41 +21,41 @@ pub(crate) struct Bellman<'a, R> {
 }
 
 impl<'a, R: Real> Bellman<'a, R> {
-    /// With `unit`, every step costs 1 whatever its shape says.
+    /// With `unit`, every step costs 1 whatever its distribution says.
     pub fn new(
-        arena: &'a Arena,
+        mdp: &'a Mdp,
         precision: Precision,
         least: bool,
         unit: bool,
         budget: &Budget,
     ) -> Result<Self, Error> {
         budget.reserve(
-            shapes::lengths(&arena.shapes)
+            distributions::lengths(&mdp.distributions)
                 .iter()
                 .map(|&len| len as usize * precision.bytes())
                 .sum(),
         )?;
         let one = R::of(&Fraction::ONE, precision);
-        let costs = shapes::costs(&arena.shapes)
+        let costs = distributions::costs(&mdp.distributions)
             .iter()
             .map(|cost| if unit { one.clone() } else { R::of(cost, precision) })
             .collect();
         Ok(Self {
-            arena,
+            mdp,
             precision,
             least,
-            probabilities: probabilities(&arena.shapes, precision),
+            probabilities: probabilities(&mdp.distributions, precision),
             costs,
             one,
         })
     }
 
     pub fn probabilities(&self, choice: Choice) -> &[R] {
-        &self.probabilities[choice.shape as usize]
+        &self.probabilities[choice.distribution as usize]
     }
 
     pub fn cost(&self, choice: Choice) -> &R {
-        &self.costs[choice.shape as usize]
+        &self.costs[choice.distribution as usize]
     }
 
     #[inline(always)]
@@ -69,7 +69,7 @@ impl<'a, R: Real> Bellman<'a, R> {
 
     #[inline(always)]
     pub fn value(&self, choice: Choice, values: &[R]) -> R {
-        match choice.shape {
+        match choice.distribution {
             SURE => values[choice.outcomes[0] as usize].clone() + &self.one,
             _ => self.expected(choice, values) + self.cost(choice),
         }

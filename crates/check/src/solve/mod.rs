@@ -21,7 +21,7 @@ use self::{
 use crate::{
     Error, Interval,
     budget::Budget,
-    explicit::{arena::Arena, components::Components},
+    explicit::{components::Components, mdp::Mdp},
     space::StateId,
 };
 
@@ -32,11 +32,11 @@ const PRECISION: f64 = 1e-6;
 pub(crate) const TOLERANCE: f64 = PRECISION / 8.0;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Question<'a> {
+pub(crate) struct Objective<'a> {
     /// Whether the daemon wants the least cost. The first choices must then reach the target.
     /// Otherwise every daemon must.
     pub least: bool,
-    /// Count steps, whatever the arena's costs.
+    /// Count steps, whatever the MDP's costs.
     pub unit: bool,
     pub exact: bool,
     /// A bound on the expected steps per unit of cost. More only makes the interval tighter.
@@ -45,7 +45,7 @@ pub(crate) struct Question<'a> {
     pub weights: &'a [u64],
 }
 
-impl Default for Question<'_> {
+impl Default for Objective<'_> {
     fn default() -> Self {
         Self { least: false, unit: false, exact: false, stretch: 1.0, weights: &[] }
     }
@@ -58,14 +58,14 @@ pub(crate) struct Solution {
     pub mean: Interval,
     /// The guess for each state.
     pub values: Vec<f64>,
-    /// Whether it is for an arena with other choices than the real ones.
+    /// Whether it is for an MDP with other choices than the real ones.
     pub rearranged: bool,
 }
 
-impl Question<'_> {
+impl Objective<'_> {
     pub fn solve(
         self,
-        arena: &Arena,
+        mdp: &Mdp,
         components: &Components,
         budget: &Budget,
     ) -> Result<Solution, Error> {
@@ -76,10 +76,10 @@ impl Question<'_> {
             (Self::attempt::<Wide>, Precision::WIDEST),
         ];
         for (attempt, precision) in attempts {
-            match attempt(self, arena, components, precision, budget)? {
+            match attempt(self, mdp, components, precision, budget)? {
                 Some((solution, _)) if !self.exact => return Ok(solution),
                 Some((solution, policy)) => {
-                    return self.exactly(solution, policy, arena, components, budget);
+                    return self.exactly(solution, policy, mdp, components, budget);
                 }
                 None => {}
             }
@@ -90,23 +90,23 @@ impl Question<'_> {
 
     fn attempt<R: Real>(
         self,
-        arena: &Arena,
+        mdp: &Mdp,
         components: &Components,
         precision: Precision,
         budget: &Budget,
     ) -> Result<Option<(Solution, Vec<u32>)>, Error> {
         const TASK: usize = 1 << 14;
-        let bellman = Bellman::<R>::new(arena, precision, self.least, self.unit, budget)?;
+        let bellman = Bellman::<R>::new(mdp, precision, self.least, self.unit, budget)?;
         let guess = policy::guess(&bellman, components, TOLERANCE / self.stretch, None, budget)?;
         let Some(Guess { values, policy }) = guess else { return Ok(None) };
-        let mut solved = vec![false; arena.states()];
+        let mut solved = vec![false; mdp.states()];
         components.order.iter().for_each(|&state| solved[state as usize] = true);
         let parts = in_order(solved.len().div_ceil(TASK), |task| {
             let states =
                 (task * TASK..solved.len().min((task + 1) * TASK)).filter(|&state| solved[state]);
             let residuals = states.map(|state| {
                 let (value, image) =
-                    (&values[state], bellman.best(arena, state as StateId, &values).0);
+                    (&values[state], bellman.best(mdp, state as StateId, &values).0);
                 Residuals::of(value.float(), (image - value).float())
             });
             Ok::<_, Error>(residuals.fold(Residuals::default(), Residuals::merge))
@@ -114,7 +114,7 @@ impl Question<'_> {
         let residuals = parts.into_iter().fold(Residuals::default(), Residuals::merge);
         let values = values.into_iter().map(|value| value.float()).collect();
         let solution =
-            self.proved(values, arena.starts, residuals, arena.roundings() * precision.epsilon());
+            self.proved(values, mdp.starts, residuals, mdp.roundings() * precision.epsilon());
         Ok(solution.map(|solution| (solution, policy)))
     }
 
@@ -156,7 +156,7 @@ impl Question<'_> {
         self,
         solution: Solution,
         policy: Vec<u32>,
-        arena: &Arena,
+        mdp: &Mdp,
         components: &Components,
         budget: &Budget,
     ) -> Result<Solution, Error> {
@@ -167,23 +167,23 @@ impl Question<'_> {
                 (greatest, start) = (value, state as StateId);
             }
         };
-        if arena.roundings() == 0.0 && components.cyclic.is_empty() {
+        if mdp.roundings() == 0.0 && components.cyclic.is_empty() {
             solution
                 .values
                 .iter()
                 .map(Real::fraction)
-                .zip(self.weights(arena.starts))
+                .zip(self.weights(mdp.starts))
                 .enumerate()
                 .for_each(&mut add);
         } else {
             let bellman =
-                Bellman::<Fraction>::new(arena, Precision::EXACT, self.least, self.unit, budget)?;
+                Bellman::<Fraction>::new(mdp, Precision::EXACT, self.least, self.unit, budget)?;
             let guess = policy::guess(&bellman, components, f64::INFINITY, Some(policy), budget)?;
             let guess =
                 guess.ok_or(Limit::TooLarge("the fractions do not fit in memory".to_owned()))?;
-            guess.values.into_iter().zip(self.weights(arena.starts)).enumerate().for_each(&mut add);
+            guess.values.into_iter().zip(self.weights(mdp.starts)).enumerate().for_each(&mut add);
         }
-        let mean = total / Fraction::from(self.weights(arena.starts).sum::<u64>());
+        let mean = total / Fraction::from(self.weights(mdp.starts).sum::<u64>());
         Ok(Solution {
             greatest: Interval::exactly(&greatest),
             start,

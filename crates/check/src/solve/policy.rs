@@ -13,8 +13,8 @@ use crate::{
     Error,
     budget::Budget,
     explicit::{
-        arena::{Choice, HEADER, Rows},
         components::{Components, Tarjan},
+        mdp::{Choice, HEADER, Rows},
     },
     space::StateId,
 };
@@ -58,19 +58,19 @@ pub(super) fn guess<R: Real>(
     policy: Option<Vec<u32>>,
     budget: &Budget,
 ) -> Result<Option<Guess<R>>, Error> {
-    let (arena, precision) = (bellman.arena, bellman.precision);
+    let (mdp, precision) = (bellman.mdp, bellman.precision);
     let largest = components.cyclic.iter().map(Range::len).max().unwrap_or(0);
-    let on_cycles = if largest == 0 { 0 } else { arena.states() };
-    budget.reserve(arena.states() * precision.bytes() + 8 * on_cycles + 24 * largest)?;
+    let on_cycles = if largest == 0 { 0 } else { mdp.states() };
+    budget.reserve(mdp.states() * precision.bytes() + 8 * on_cycles + 24 * largest)?;
     budget.watch.begin("solving", Some(components.order.len() as u64));
     let given = policy.is_some() || bellman.least;
     let mut guess = Guess {
-        values: vec![R::ZERO; arena.states()],
+        values: vec![R::ZERO; mdp.states()],
         policy: policy.unwrap_or_else(|| vec![0; on_cycles]),
     };
     // One more than a state's place in its component, while that is being solved.
     let mut places = vec![0; on_cycles];
-    let (mut rows, mut values, mut policy) = (arena.emptied(), Vec::new(), Vec::new());
+    let (mut rows, mut values, mut policy) = (mdp.emptied(), Vec::new(), Vec::new());
     let mut scratch = Scratch {
         tarjan: Tarjan::new(largest),
         chosen: None,
@@ -85,12 +85,12 @@ pub(super) fn guess<R: Real>(
             } else {
                 0
             })?;
-            for state in arena.ahead(block) {
-                guess.values[state as usize] = bellman.best(arena, state, &guess.values).0;
+            for state in mdp.ahead(block) {
+                guess.values[state as usize] = bellman.best(mdp, state, &guess.values).0;
             }
         }
         let component = &order[cycle.clone()];
-        let words: usize = component.iter().map(|&state| arena.row(state).len()).sum();
+        let words: usize = component.iter().map(|&state| mdp.row(state).len()).sum();
         if words + component.len() >= HEADER as usize {
             return Err(Limit::TooLarge(format!("one component has {words} transitions")).into());
         }
@@ -102,7 +102,7 @@ pub(super) fn guess<R: Real>(
             values.push(R::ZERO);
             policy.push(guess.policy[state as usize]);
         }
-        rows.extract(arena, component, |to| match places[to as usize] {
+        rows.extract(mdp, component, |to| match places[to as usize] {
             0 => {
                 values.push(guess.values[to as usize].clone());
                 values.len() as StateId - 1

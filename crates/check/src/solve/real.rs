@@ -6,7 +6,7 @@ use dashu_float::{FBig, round::mode::HalfEven};
 use restab_core::Fraction;
 use twofloat::TwoFloat;
 
-use crate::shapes::{Shape, weights};
+use crate::distributions::{Distribution, weights};
 
 pub(crate) trait Real:
     Clone
@@ -153,19 +153,22 @@ impl Precision {
     }
 }
 
-/// The probabilities of each shape.
-pub(crate) fn probabilities<R: Real>(shapes: &[Shape], precision: Precision) -> Vec<Vec<R>> {
-    let mut all: Vec<Vec<R>> = Vec::with_capacity(shapes.len());
-    for shape in shapes {
-        all.push(match *shape {
-            Shape::Uniform(count) => {
+/// The probabilities of each distribution.
+pub(crate) fn probabilities<R: Real>(
+    distributions: &[Distribution],
+    precision: Precision,
+) -> Vec<Vec<R>> {
+    let mut all: Vec<Vec<R>> = Vec::with_capacity(distributions.len());
+    for distribution in distributions {
+        all.push(match *distribution {
+            Distribution::Uniform(count) => {
                 vec![R::of(&(Fraction::ONE / Fraction::from(count)), precision); count as usize]
             }
-            Shape::Listed(ref exact) => {
+            Distribution::Listed(ref exact) => {
                 exact.iter().map(|chance| R::of(chance, precision)).collect()
             }
-            Shape::Priced(inner, _) => all[inner as usize].clone(),
-            Shape::Mixture(ref parts) => {
+            Distribution::Priced(inner, _) => all[inner as usize].clone(),
+            Distribution::Mixture(ref parts) => {
                 let weighted = parts
                     .iter()
                     .zip(weights(parts))
@@ -174,7 +177,7 @@ pub(crate) fn probabilities<R: Real>(shapes: &[Shape], precision: Precision) -> 
                     .flat_map(|(own, weight)| own.iter().map(move |chance| weight.clone() * chance))
                     .collect()
             }
-            Shape::Product(a, b) => {
+            Distribution::Product(a, b) => {
                 let (a, b) = (&all[a as usize], &all[b as usize]);
                 a.iter()
                     .flat_map(|first| b.iter().map(move |second| first.clone() * second))

@@ -8,8 +8,12 @@ use std::hint::select_unpredictable;
 
 use restab_core::{Daemon, Reach};
 
-use super::{Code, Mover, Space, Stepper, members};
-use crate::{model::Model, window::Window};
+use super::{Mover, Space, Stepper};
+use crate::{
+    code::{Code, members},
+    model::Model,
+    window::Window,
+};
 
 /// How one process stands to the others in a step.
 #[derive(Clone, Copy, Default)]
@@ -45,7 +49,7 @@ impl<C: Code> Ties<C> {
         };
         let mut all = vec![Self::default(); n];
         for p in 0..n {
-            if daemon == Daemon::LocallyCentral {
+            if daemon.parts_neighbors() {
                 all[p].rivals = around(Some(Reach::Within(1)), p);
             }
             if let Some(term) = specification.critical {
@@ -57,12 +61,12 @@ impl<C: Code> Ties<C> {
             let by_rules = around(Some(model.reach), q);
             let by_critical =
                 members(all[q].watchers).fold(C::ZERO, |mask, r| mask | all[r].watched);
-            for (sight, read) in [by_rules, by_rules | by_critical].into_iter().enumerate() {
+            for (observation, read) in [by_rules, by_rules | by_critical].into_iter().enumerate() {
                 for p in members(read & !all[q].rivals & !C::only(q)) {
-                    all[p].reads[sight].disturbed |= C::only(q);
-                    all[p].reads[sight].near |= C::only(q);
-                    all[q].reads[sight].disturbers |= C::only(p);
-                    all[q].reads[sight].near |= C::only(p);
+                    all[p].reads[observation].disturbed |= C::only(q);
+                    all[p].reads[observation].near |= C::only(q);
+                    all[q].reads[observation].disturbers |= C::only(p);
+                    all[q].reads[observation].near |= C::only(p);
                 }
             }
         }
@@ -99,7 +103,7 @@ impl<C: Code> Stepper<'_, C> {
             conflicts[process as usize] = Conflicts { near, ..Conflicts::default() };
         }
         disturbed_by.clear();
-        for &Mover { process, offer } in &*movers {
+        for &Mover { process, action } in &*movers {
             let (p, mut disturbed) = (process as usize, C::ZERO);
             if suspects & C::only(p) == C::ZERO {
                 disturbed_by.push(disturbed);
@@ -108,20 +112,20 @@ impl<C: Code> Stepper<'_, C> {
             let ties = &space.ties[p];
             for q in members(ties.reads[0].disturbed & suspects) {
                 // Without a table, it is not worth finding out.
-                let changes = !tables.keeps_menus(q)
+                let changes = !tables.keeps_action_sets(q)
                     || tables.may_change(
                         p,
-                        offer,
+                        action,
                         digits,
                         #[inline(always)]
-                        |tables, digits| tables.menu(q, digits).ok(),
+                        |tables, digits| tables.action_set(q, digits).ok(),
                     );
                 disturbed |= select_unpredictable(changes, C::only(q), C::ZERO);
             }
             // Between the two steps, nobody may be seen to enter or leave who otherwise would not.
             if let Some(term) = *critical {
                 for r in members(ties.watchers) {
-                    if tables.may_change(p, offer, digits, |tables, digits| {
+                    if tables.may_change(p, action, digits, |tables, digits| {
                         tables.share(term, r, digits).ok()
                     }) {
                         disturbed |= space.ties[r].watched & ties.reads[1].disturbed & suspects;

@@ -3,8 +3,8 @@
 use restab_core::Target;
 use restab_graph::Random;
 
-use super::{Code, Sight, Space, starts::Branch};
-use crate::{Error, model::Digit};
+use super::{Observation, Space, starts::Branch};
+use crate::{Error, code::Code, model::Digit};
 
 /// Sizes from random descents of the search for starts, by Knuth's method. They decide no verdict.
 #[derive(Default)]
@@ -21,6 +21,9 @@ impl<C: Code> Space<'_, C> {
     pub fn estimate(&self) -> Result<Estimate, Error> {
         /// Digits tried at each depth. More are sampled.
         const TRIED: Digit = 32;
+        if self.model.start.is_some() {
+            return Ok(Estimate::default());
+        }
         let plan = self.plan();
         let probes =
             self.model.configurations().map_or(256, |all| (all >> 10).clamp(1, 256) as usize);
@@ -57,7 +60,7 @@ impl<C: Code> Space<'_, C> {
                 if weight == 0.0 || specification.kind == Target::Goal && reached() {
                     continue;
                 }
-                stepper.narrow(self, Sight::Orbits);
+                stepper.narrow(self, Observation::Orbits);
                 match stepper.gather() {
                     Ok(()) => {}
                     Err(Error::Limit(limit)) => return Err(limit),
@@ -67,7 +70,7 @@ impl<C: Code> Space<'_, C> {
                 sum.choices += weight * choices;
                 sum.transitions += weight * transitions;
                 effort +=
-                    stepper.movers.iter().map(|mover| u64::from(mover.offer.len)).sum::<u64>();
+                    stepper.movers.iter().map(|mover| u64::from(mover.action.len)).sum::<u64>();
             }
             Ok(())
         })?;

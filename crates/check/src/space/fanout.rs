@@ -1,9 +1,9 @@
 //! How many successors a state has, known before they are listed.
 
-use restab_core::{Daemon, Limit};
+use restab_core::{Limit, Sets};
 
-use super::{Code, Mover, Sink, Space, Stepper, step::leader};
-use crate::shapes::ShapeId;
+use super::{Mover, Sink, Space, Stepper, step::leader};
+use crate::{code::Code, distributions::DistributionId};
 
 /// Of one configuration.
 const MAX_TRANSITIONS: f64 = (1u64 << 30) as f64;
@@ -15,9 +15,9 @@ impl<C> Sink<C> for Tally {
     const BYTES: usize = 0;
     const WANTS_OUTCOMES: bool = false;
 
-    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, _: ShapeId) {
+    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, _: DistributionId) {
         self.0 += 1.0;
-        self.1 += movers.map(|mover| f64::from(mover.offer.len)).product::<f64>();
+        self.1 += movers.map(|mover| f64::from(mover.action.len)).product::<f64>();
     }
 
     fn outcome(&mut self, _: C, _: C) {}
@@ -29,7 +29,7 @@ impl<C: Code> Stepper<'_, C> {
         match self.together(space) {
             together if together == C::ZERO && self.serializes => (
                 self.movers.len() as f64,
-                self.movers.iter().map(|mover| f64::from(mover.offer.len)).sum(),
+                self.movers.iter().map(|mover| f64::from(mover.action.len)).sum(),
             ),
             together => self.fanout_with(space, together),
         }
@@ -55,23 +55,21 @@ impl<C: Code> Stepper<'_, C> {
                     |&p: &usize| self.leaders.iter().position(|&leader| leader == Some(p as u32));
                 let prefixes =
                     std::iter::successors(Some(p), next).zip(1..).map(|twin| ways.powi(twin.1));
-                match space.daemon {
-                    daemon if daemon.is_central() => (p, ways),
-                    Daemon::Synchronous => (p, prefixes.fold(0.0, f64::max)),
-                    _ => (p, prefixes.sum()),
+                match space.daemon.sets() {
+                    Sets::Single => (p, ways),
+                    Sets::All => (p, prefixes.fold(0.0, f64::max)),
+                    Sets::Any | Sets::Independent => (p, prefixes.sum()),
                 }
             });
             // The sets so far that lack the last process, and those that have it.
             let (mut without, mut with, mut last) = (1.0, 0.0, None);
             for (p, ways) in ways {
-                let excludes = |q| {
-                    space.daemon == Daemon::LocallyCentral
-                        && space.model.network.port(p, q).is_some()
-                };
-                (without, with) = match space.daemon {
-                    daemon if daemon.is_central() => (without, with + ways),
-                    Daemon::Synchronous => (1.0, ways * if last.is_some() { with } else { 1.0 }),
-                    _ => (
+                let excludes =
+                    |q| space.daemon.parts_neighbors() && space.model.network.port(p, q).is_some();
+                (without, with) = match space.daemon.sets() {
+                    Sets::Single => (without, with + ways),
+                    Sets::All => (1.0, ways * if last.is_some() { with } else { 1.0 }),
+                    Sets::Any | Sets::Independent => (
                         without + with,
                         ways * (without + if last.is_some_and(excludes) { 0.0 } else { with }),
                     ),
@@ -80,15 +78,16 @@ impl<C: Code> Stepper<'_, C> {
             }
             without + with - 1.0
         };
-        (count(|_| 1.0), count(|mover| mover.offer.len.into()))
+        (count(|_| 1.0), count(|mover| mover.action.len.into()))
     }
 
     /// About the logarithm of all the transitions that the daemon allows, and no less than that.
     #[inline(always)]
     pub(super) fn transition_bits(&self) -> u32 {
-        let offers =
-            self.menus[..self.enabled].iter().flat_map(|entry| self.tables.offers(entry.1));
-        offers.map(|offer| offer.len.ilog2() + 1 + u32::from(offer.len > 1)).sum()
+        let enabled_actions = self.action_sets[..self.enabled]
+            .iter()
+            .flat_map(|entry| self.tables.enabled_actions(entry.1));
+        enabled_actions.map(|action| action.len.ilog2() + 1 + u32::from(action.len > 1)).sum()
     }
 
     /// A single configuration can have more successors than there is memory.

@@ -3,8 +3,7 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use restab_core::Limit;
 
-use super::Code;
-use crate::budget::Budget;
+use crate::{budget::Budget, code::Code};
 
 /// The number of an orbit. The top bit is free for marks.
 pub(crate) type StateId = u32;

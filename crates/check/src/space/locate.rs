@@ -1,7 +1,10 @@
 //! Finds the representative of a state's orbit from scratch, and where that has each process.
 
-use super::{Code, Lanes, Space};
-use crate::model::Digit;
+use super::Space;
+use crate::{
+    code::{Code, Lanes},
+    model::Digit,
+};
 
 pub(crate) struct Locator<C> {
     images: Vec<Lanes<C>>,
@@ -30,10 +33,14 @@ impl<C: Code> Locator<C> {
         let least =
             self.images.iter().fold(Lanes::MAX, |least, &image| least.zip(image, C::min)).least();
         let mut best = (C::MAX, u128::MAX, 0);
+        let counts = |word| space.memory.as_ref().and_then(|memory| memory.interned(word));
         for symmetry in 0..space.group.len() {
             if !space.twins.is_empty() || Lanes::at(&self.images, symmetry) == least {
                 let (code, word) = self.image(space, symmetry, memory);
-                best = best.min((code, word, symmetry));
+                let is_tied = code == best.0 && word != best.1;
+                if code < best.0 || is_tied && (counts(word), word) < (counts(best.1), best.1) {
+                    best = (code, word, symmetry);
+                }
             }
         }
         (space.remembering(best.0, best.1), best.2)
@@ -43,7 +50,7 @@ impl<C: Code> Locator<C> {
     #[inline]
     pub(super) fn image(&mut self, space: &Space<C>, symmetry: usize, word: u128) -> (C, u128) {
         let (code, memory) =
-            (Lanes::at(&self.images, symmetry), space.memory.filter(|_| word != 0));
+            (Lanes::at(&self.images, symmetry), space.memory.as_ref().filter(|_| word != 0));
         let word = memory
             .filter(|_| symmetry != 0)
             .map_or(word, |memory| memory.permuted(word, &space.group[symmetry].processes));
@@ -77,8 +84,9 @@ impl<C: Code> Space<'_, C> {
         let memory = self.decode(code, &mut digits);
         let least = locator.locate(self, &digits, memory).0;
         let remembered = self.decode(least, &mut digits);
-        let key =
-            |q: usize| (digits[q], self.memory.map(|memory| memory.pending(remembered) >> q & 1));
+        let key = |q: usize| {
+            (digits[q], self.memory.as_ref().map(|memory| memory.pending(remembered) >> q & 1))
+        };
         for symmetry in 0..self.group.len() {
             let (image, word) = locator.image(self, symmetry, memory);
             if self.remembering(image, word) == least {

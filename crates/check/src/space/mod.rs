@@ -3,7 +3,6 @@
 //! An orbit is represented by its least code. The code of each image of a configuration is a sum
 //! of one table entry per process, so a move updates all the images with one vector addition.
 
-mod code;
 mod conflicts;
 mod estimate;
 mod fanout;
@@ -17,23 +16,22 @@ mod sets;
 mod starts;
 mod step;
 
-use code::Decoder;
-pub(crate) use code::{Code, LANES, Lanes};
 use conflicts::Ties;
 pub(crate) use estimate::Estimate;
 pub(crate) use index::{Index, StateId};
 pub(crate) use locate::Locator;
-pub(crate) use memory::{Mask, Memory, members};
+pub(crate) use memory::Memory;
 use restab_core::Daemon;
 pub(crate) use serializing::Serializing;
 pub(crate) use starts::{Partition, Starts, uncountable};
-pub(crate) use step::{Mover, Sight, Sink, Stepper};
+pub(crate) use step::{Mover, Observation, Sink, Stepper};
 
 use crate::{
     Cost, Error,
     budget::{Budget, Pool},
+    code::{Code, Decoder, LANES, Lanes},
+    distributions::Distributions,
     model::{Digit, Model},
-    shapes::Shapes,
     symmetry::{Group, Symmetry, Twins},
     tables::Tables,
 };
@@ -43,15 +41,22 @@ use crate::{
 pub(crate) struct Semantics {
     pub daemon: Daemon,
     pub cost: Cost,
-    pub memory: Option<Memory>,
     pub serializing: Serializing,
+}
+
+impl Semantics {
+    /// What a state must remember, in the bits that its configuration leaves of a code.
+    pub fn memory(self, model: &Model) -> Option<Memory> {
+        let room = model.configurations().map_or(0, u128::leading_zeros);
+        Memory::new(model.processes(), self.daemon, self.cost, room as usize)
+    }
 }
 
 pub(crate) struct Space<'a, C> {
     pub model: &'a Model<'a>,
     pub daemon: Daemon,
     pub budget: &'a Budget<'a>,
-    pub shapes: &'a Shapes,
+    pub distributions: &'a Distributions,
     pub cost: Cost,
     pub memory: Option<Memory>,
     pub serializing: Serializing,
@@ -73,9 +78,9 @@ pub(crate) struct Space<'a, C> {
 impl<'a, C: Code> Space<'a, C> {
     pub fn new(
         model: &'a Model<'a>,
-        Semantics { daemon, cost, memory, serializing }: Semantics,
+        semantics @ Semantics { daemon, cost, serializing }: Semantics,
         budget: &'a Budget<'a>,
-        shapes: &'a Shapes,
+        distributions: &'a Distributions,
         whole @ Group { listed: group, twins }: &'a Group,
         tables: Tables<'a>,
     ) -> Result<Self, Error> {
@@ -105,9 +110,9 @@ impl<'a, C: Code> Space<'a, C> {
             model,
             daemon,
             budget,
-            shapes,
+            distributions,
             cost,
-            memory,
+            memory: semantics.memory(model),
             serializing,
             ties: Ties::all(model, daemon),
             group,
@@ -129,7 +134,10 @@ impl<'a, C: Code> Space<'a, C> {
     /// Lends this thread a stepper, whose tables are warm if it was used before.
     pub fn with_stepper<R>(&self, work: impl FnOnce(&mut Stepper<'a, C>) -> R) -> R {
         let create = || {
-            Stepper::new(Tables::new(self.model, self.shapes, self.budget), self.model.processes())
+            Stepper::new(
+                Tables::new(self.model, self.distributions, self.budget),
+                self.model.processes(),
+            )
         };
         let mut stepper = self.steppers.take().unwrap_or_else(create);
         let result = work(&mut stepper);

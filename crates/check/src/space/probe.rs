@@ -2,8 +2,8 @@
 
 use hashbrown::HashSet;
 
-use super::{Code, Space};
-use crate::Error;
+use super::Space;
+use crate::{Error, code::Code};
 
 impl<C: Code> Space<'_, C> {
     /// Whether single moves reach fewer than `most` configurations. It decides no verdict.
@@ -16,15 +16,13 @@ impl<C: Code> Space<'_, C> {
     }
 
     fn reach_fewer(&self, most: usize) -> Result<bool, Error> {
+        let estimate = self.estimate()?;
+        if estimate.configurations.max(estimate.branches / 64.0) >= most as f64 {
+            return Ok(false);
+        }
         let mut pending = match self.given() {
             Some(start) => vec![start],
-            None => {
-                let estimate = self.estimate()?;
-                if estimate.configurations.max(estimate.branches / 64.0) >= most as f64 {
-                    return Ok(false);
-                }
-                self.starts(&self.partition(&estimate)?)?.codes
-            }
+            None => self.starts(&self.partition(&estimate)?)?.codes,
         };
         let mut seen: HashSet<_> = pending.iter().copied().collect();
         self.with_stepper(|stepper| {
@@ -34,7 +32,7 @@ impl<C: Code> Space<'_, C> {
                 for mover in &stepper.movers {
                     let p = mover.process as usize;
                     let others = code.minus(self.row(p, stepper.digits[p])[0].0[0]);
-                    for &digit in stepper.tables.outcomes(mover.offer) {
+                    for &digit in stepper.tables.outcomes(mover.action) {
                         let next = others.plus(self.row(p, digit)[0].0[0]);
                         pending.extend(seen.insert(next).then_some(next));
                     }

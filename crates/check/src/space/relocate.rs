@@ -2,12 +2,13 @@
 
 use multiversion::multiversion;
 
-use super::{Code, Mask, Mover, Sink, Space, Stepper, members};
+use super::{Mover, Sink, Space, Stepper};
 use crate::{
     Error,
+    code::{Code, Mask, members},
+    distributions::{DistributionId, SURE},
     model::Digit,
-    shapes::{SURE, ShapeId},
-    tables::Menu,
+    tables::ActionSet,
 };
 
 /// The choices of a configuration, before the memory and the twins have their say.
@@ -15,8 +16,8 @@ pub(super) struct Unlocated<C> {
     movers: Vec<Mover>,
     /// Each with its least listed image.
     outcomes: Vec<(C, C)>,
-    /// The shape of each, and where its movers and its outcomes begin.
-    choices: Vec<(ShapeId, usize, usize)>,
+    /// The distribution of each, and where its movers and its outcomes begin.
+    choices: Vec<(DistributionId, usize, usize)>,
     digits: Vec<Digit>,
 }
 
@@ -30,8 +31,12 @@ impl<C> Sink<C> for Unlocated<C> {
     const BYTES: usize = 300;
 
     #[inline(always)]
-    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
-        self.choices.push((shape, self.movers.len(), self.outcomes.len()));
+    fn choice(
+        &mut self,
+        movers: impl Iterator<Item = Mover> + Clone,
+        distribution: DistributionId,
+    ) {
+        self.choices.push((distribution, self.movers.len(), self.outcomes.len()));
         self.movers.extend(movers);
     }
 
@@ -51,7 +56,9 @@ impl<C: Code> Stepper<'_, C> {
         let mut all = std::mem::take(&mut self.unlocated);
         list_unlocated(self, space, &mut all)?;
         let enabled = self.enabled().into();
-        for &[(shape, first_mover, first), (_, end_mover, end)] in all.choices.array_windows() {
+        for &[(distribution, first_mover, first), (_, end_mover, end)] in
+            all.choices.array_windows()
+        {
             let movers = all.movers[first_mover..end_mover].iter().copied();
             if self.relocate(
                 space,
@@ -60,7 +67,7 @@ impl<C: Code> Stepper<'_, C> {
                 &mut all.outcomes[first..end],
                 &mut all.digits,
             ) {
-                sink.choice(movers, shape);
+                sink.choice(movers, distribution);
                 for &(code, least) in &all.outcomes[first..end] {
                     sink.outcome(code, least);
                 }
@@ -97,22 +104,25 @@ impl<C: Code> Stepper<'_, C> {
         digits: &mut [Digit],
     ) -> bool {
         let moved = Mover::mask(movers);
-        if space.memory.is_some_and(|memory| !memory.allows(self.memory, enabled, moved)) {
+        if space.memory.as_ref().is_some_and(|memory| !memory.allows(self.memory, enabled, moved)) {
             return false;
         }
         let watched =
-            space.memory.map_or(0, |memory| memory.watched(self.memory, enabled & !moved));
+            space.memory.as_ref().map_or(0, |memory| memory.watched(self.memory, enabled & !moved));
         for (code, least) in outcomes.iter_mut().filter(|_| watched != 0 || !space.twins.is_empty())
         {
             space.decode(*code, digits);
             // A guard that faults is reported when its state is expanded, if it ever is.
             let mut waiting = 0;
             for p in members(watched) {
-                waiting |=
-                    Mask::from(self.tables.menu(p, digits).is_ok_and(|menu| menu != Menu::EMPTY))
-                        << p;
+                waiting |= Mask::from(
+                    self.tables
+                        .action_set(p, digits)
+                        .is_ok_and(|action_set| action_set != ActionSet::EMPTY),
+                ) << p;
             }
-            let word = space.memory.map_or(0, |memory| memory.after(self.memory, moved, waiting));
+            let word =
+                space.memory.as_ref().map_or(0, |memory| memory.after(self.memory, moved, waiting));
             *code = space.remembering(*code, word);
             *least = match space.twins.is_empty() && (word == 0 || space.group.len() == 1) {
                 true => space.remembering(*least, word),

@@ -5,9 +5,9 @@
 //! no less, unless the state between them is on the other side of the target's border. That goes for
 //! rounds too: the extra state can only end a round sooner, and with it each later one.
 
-use restab_core::{Cost, Counterexample, Daemon, Failure, Target};
+use restab_core::{Cost, Counterexample, Daemon, Failure, Specification, Target};
 
-use crate::{Options, Use, model::Model};
+use crate::Use;
 
 /// Where serializable sets are left out.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,24 +24,19 @@ pub(crate) enum Serializing {
 
 impl Serializing {
     /// The most that may suffice. That the target is closed is only hoped.
-    pub fn first(model: &Model, daemon: Daemon, cost: Cost, options: &Options) -> Self {
-        let specification = model.specification;
-        let is_free = matches!(
-            daemon,
-            Daemon::Distributed | Daemon::FairDistributed | Daemon::LocallyCentral
-        );
-        let sees_each_set = options.best || options.boundedness || model.has_potential;
+    pub fn first(specification: &Specification, daemon: Daemon, cost: Cost, usage: Use) -> Self {
+        let is_free = daemon.tolerates_delay() && !daemon.is_central() && !daemon.is_random();
         match (cost, specification.kind) {
-            _ if !is_free || sees_each_set || options.serializing == Use::Never => Self::Nowhere,
+            _ if !is_free || usage == Use::Never => Self::Nowhere,
             (Cost::Steps | Cost::Rounds, Target::Legitimate) => Self::Everywhere,
             // The border of a stable target is not known until all is explored.
             _ if specification.stable => Self::Nowhere,
-            _ => Self::away_from_border(options),
+            _ => Self::away_from_border(usage),
         }
     }
 
-    pub fn away_from_border(options: &Options) -> Self {
-        Self::AwayFromBorder { few: if options.serializing == Use::Always { 0 } else { 5 } }
+    pub fn away_from_border(usage: Use) -> Self {
+        Self::AwayFromBorder { few: if usage == Use::Always { 0 } else { 5 } }
     }
 
     /// Whether the target was hoped to be closed, and is not.

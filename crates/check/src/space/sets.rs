@@ -4,18 +4,17 @@
 //! each of its candidates join in turn, and keeps the later ones out. So none is made twice, and none
 //! comes before a part of it, which keeps needless movers out of counterexamples.
 
-use restab_core::Daemon;
-
-use super::{Code, Lanes, Mover, Sink, Space, Stepper, members, step::replace};
+use super::{Mover, Sink, Space, Stepper, step::replace};
 use crate::{
+    code::{Code, Lanes, members},
+    distributions::{DistributionId, SURE},
     model::Digit,
-    shapes::{SURE, ShapeId},
     tables::Tables,
 };
 
 #[derive(Clone, Copy, Default)]
 struct Set<C> {
-    shape: ShapeId,
+    distribution: DistributionId,
     /// The next action of the first candidate.
     action: u32,
     /// Those that may join after the next one, and those that are still to be tried as the next.
@@ -67,7 +66,7 @@ impl<C: Code> Stepper<'_, C> {
         mut most: usize,
         sink: &mut S,
     ) -> bool {
-        let (enabled, everyone) = (self.enabled(), space.daemon == Daemon::Synchronous);
+        let (enabled, everyone) = (self.enabled(), space.daemon.moves_everyone());
         let Self {
             tables,
             digits,
@@ -119,25 +118,25 @@ impl<C: Code> Stepper<'_, C> {
             }
             set.free = free & !set.candidates;
             from.action += 1;
-            if from.action == mover.offer.actions {
+            if from.action == mover.action.among {
                 (from.action, from.free, from.candidates) =
                     (0, from.free | own, from.candidates & !own);
             }
             if S::WANTS_OUTCOMES {
-                set.shape = tables.product(from.shape, mover.offer.shape);
+                set.distribution = tables.product(from.distribution, mover.action.distribution);
             }
             let (before, after) = images[size * blocks..][..2 * blocks].split_at_mut(blocks);
             let row = |digit: Digit| &space.images[p][digit as usize * blocks..][..blocks];
-            let (old, new) = (row(digits[p]), row(tables.outcomes(mover.offer)[0]));
+            let (old, new) = (row(digits[p]), row(tables.outcomes(mover.action)[0]));
             let (code, least) = replace(before, old, new, |block, image| after[block] = image);
             (joined[size], most) = (mover, most - 1);
             if is_choice {
-                sink.choice(joined[..=size].iter().copied(), set.shape);
+                sink.choice(joined[..=size].iter().copied(), set.distribution);
                 sink.outcome(code, least);
-                if set.shape != SURE {
+                if set.distribution != SURE {
                     wheels.clear();
                     for &mover in &joined[..=size] {
-                        if mover.offer.len > 1 {
+                        if mover.action.len > 1 {
                             wheels.push((mover, 0));
                         }
                     }
@@ -174,10 +173,10 @@ fn turn<C: Code>(
         }
     }
     while let Some(at) =
-        wheels.iter().rposition(|(mover, shown)| shown + 1 < mover.offer.len as usize)
+        wheels.iter().rposition(|(mover, shown)| shown + 1 < mover.action.len as usize)
     {
         let (mover, shown) = wheels[at];
-        let (p, outcomes) = (mover.process as usize, tables.outcomes(mover.offer));
+        let (p, outcomes) = (mover.process as usize, tables.outcomes(mover.action));
         let (own, later) = turned[at * blocks..].split_at_mut(blocks);
         let row = |digit: Digit| &space.images[p][digit as usize * blocks..][..blocks];
         let (old, new) = (row(outcomes[shown]), row(outcomes[shown + 1]));

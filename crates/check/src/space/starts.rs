@@ -5,8 +5,14 @@
 use multiversion::multiversion;
 use restab_core::{Limit, in_order};
 
-use super::{Code, Estimate, LANES, Lanes, Locator, Space, Stepper};
-use crate::{Error, model::Digit, tables::Tables, window::Window};
+use super::{Estimate, Locator, Space, Stepper};
+use crate::{
+    Error,
+    code::{Code, LANES, Lanes},
+    model::Digit,
+    tables::Tables,
+    window::Window,
+};
 
 pub(crate) struct Starts<C> {
     /// Ascending.
@@ -17,13 +23,19 @@ pub(crate) struct Starts<C> {
 
 /// The search, cut into tasks.
 pub(crate) struct Partition<C> {
-    plan: Plan<C>,
+    plan: StartSearch<C>,
     prefixes: Vec<Vec<Digit>>,
     /// No start has this code or a greater one.
     pub bound: u128,
 }
 
 impl<C> Starts<C> {
+    /// These ascending codes, each standing for itself alone.
+    pub fn each(codes: impl IntoIterator<Item = C>) -> Self {
+        let codes = Vec::from_iter(codes);
+        Self { weights: vec![1; codes.len()], codes }
+    }
+
     pub fn configurations(&self) -> Result<u64, Limit> {
         self.weights
             .iter()
@@ -37,7 +49,7 @@ pub(crate) fn uncountable() -> Limit {
 }
 
 /// What all branches of the search share.
-pub(super) struct Plan<C> {
+pub(super) struct StartSearch<C> {
     terms: Vec<usize>,
     /// The value of `initial`, if it speaks of no terms.
     constant: Option<bool>,
@@ -52,7 +64,7 @@ pub(super) struct Plan<C> {
 /// One branch. Each of its tables has a row for every depth.
 pub(super) struct Branch<'a, 'm, C> {
     space: &'a Space<'m, C>,
-    plan: &'a Plan<C>,
+    plan: &'a StartSearch<C>,
     tables: &'a mut Tables<'m>,
     pub digits: Vec<Digit>,
     images: Vec<Lanes<C>>,
@@ -62,7 +74,7 @@ pub(super) struct Branch<'a, 'm, C> {
 }
 
 impl<'m, C: Code> Space<'m, C> {
-    pub(super) fn plan(&self) -> Plan<C> {
+    pub(super) fn plan(&self) -> StartSearch<C> {
         let (model, n) = (self.model, self.model.processes());
         let terms = model.specification.initial.terms();
         let mut ready = vec![Vec::new(); n];
@@ -86,7 +98,7 @@ impl<'m, C: Code> Space<'m, C> {
             model.specification.initial.decided(&|_| (0, 0)).filter(|_| terms.is_empty());
         let mut floors = vec![None; n];
         self.twins.pairs().for_each(|[p, q]| floors[q] = Some(p));
-        Plan { terms, constant, ready, slack, floors }
+        StartSearch { terms, constant, ready, slack, floors }
     }
 
     pub fn partition(&self, estimate: &Estimate) -> Result<Partition<C>, Error> {
@@ -183,7 +195,7 @@ fn search<'a, 'm, C: Code, V: FnMut(&mut Branch<'a, 'm, C>) -> Result<(), Error>
 impl<'a, 'm, C: Code> Branch<'a, 'm, C> {
     pub(super) fn new(
         space: &'a Space<'m, C>,
-        plan: &'a Plan<C>,
+        plan: &'a StartSearch<C>,
         tables: &'a mut Tables<'m>,
     ) -> Self {
         let n = space.model.processes();

@@ -2,22 +2,20 @@
 
 use restab_core::Cost;
 
-use super::{
-    Code, Lanes, Locator, Mask, Serializing, Space, conflicts::Conflicts, relocate::Unlocated,
-    sets::Sets,
-};
+use super::{Locator, Serializing, Space, conflicts::Conflicts, relocate::Unlocated, sets::Sets};
 use crate::{
     Error,
+    code::{Code, Lanes, Mask},
+    distributions::DistributionId,
     model::Digit,
-    shapes::ShapeId,
-    tables::{Menu, Offer, Tables},
+    tables::{ActionSet, EnabledAction, Tables},
 };
 
 /// An action that is enabled at a process.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Mover {
     pub process: u32,
-    pub offer: Offer,
+    pub action: EnabledAction,
 }
 
 impl Mover {
@@ -38,7 +36,7 @@ impl Mover {
 
 /// What a sink tells apart, and so which choices it can do without.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Sight {
+pub(crate) enum Observation {
     /// Of choices that differ only in which of equal twins move, one is enough.
     Orbits,
     /// Who moves and who is critical, but not how many move at once.
@@ -46,14 +44,14 @@ pub(crate) enum Sight {
     Everything,
 }
 
-/// Receives each choice, and after it, its outcomes in the order of the shape.
+/// Receives each choice, and after it, its outcomes in the order of the distribution.
 pub(crate) trait Sink<C> {
     /// The most that it keeps for one outcome.
     const BYTES: usize;
 
     const WANTS_OUTCOMES: bool = true;
 
-    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId);
+    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, distribution: DistributionId);
 
     /// `code` is the state itself, and `least` represents its orbit.
     fn outcome(&mut self, code: C, least: C);
@@ -67,7 +65,7 @@ pub(crate) struct Stepper<'a, C> {
     pub memory: u128,
     pub movers: Vec<Mover>,
     /// The enabled processes, and after them some others.
-    pub(super) menus: Vec<(u32, Menu)>,
+    pub(super) action_sets: Vec<(u32, ActionSet)>,
     pub(super) enabled: usize,
     /// By process, the equal twin before it. Empty if none are merged.
     pub(super) leaders: Vec<Option<u32>>,
@@ -87,13 +85,14 @@ pub(crate) struct Stepper<'a, C> {
 impl<'a, C: Code> Stepper<'a, C> {
     pub fn new(tables: Tables<'a>, n: usize) -> Self {
         let (movers, leaders, images, unlocated) = Default::default();
-        let (digits, menus, locator) = (vec![0; n], vec![(0, Menu::EMPTY); n], Locator::new(n));
+        let (digits, action_sets, locator) =
+            (vec![0; n], vec![(0, ActionSet::EMPTY); n], Locator::new(n));
         Self {
             tables,
             digits,
             memory: 0,
             movers,
-            menus,
+            action_sets,
             enabled: 0,
             leaders,
             critical: None,
@@ -116,31 +115,32 @@ impl<'a, C: Code> Stepper<'a, C> {
     /// Whether a step from the loaded state starts a round.
     #[inline(always)]
     pub fn is_fresh(&self, space: &Space<C>) -> bool {
-        space.memory.is_none_or(|memory| memory.pending(self.memory) == 0)
+        space.memory.as_ref().is_none_or(|memory| memory.pending(self.memory) == 0)
     }
 
     /// Lists the movers of the configuration in `digits`.
     #[inline(always)]
     pub fn gather(&mut self) -> Result<(), Error> {
-        self.find_menus()?;
+        self.find_action_sets()?;
         self.list_movers();
         Ok(())
     }
 
     #[inline(always)]
-    fn find_menus(&mut self) -> Result<(), Error> {
-        // After a fault the menus are incomplete, and nobody must be taken for enabled.
+    fn find_action_sets(&mut self) -> Result<(), Error> {
+        // After a fault the action sets are incomplete, and nobody must be taken for enabled.
         self.enabled = 0;
-        self.enabled = self.tables.menus(&self.digits, &self.leaders, &mut self.menus)?;
+        self.enabled =
+            self.tables.action_sets(&self.digits, &self.leaders, &mut self.action_sets)?;
         Ok(())
     }
 
     #[inline(always)]
     pub(super) fn list_movers(&mut self) {
         self.movers.clear();
-        for &(process, menu) in &self.menus[..self.enabled] {
-            for &offer in self.tables.offers(menu) {
-                self.movers.push(Mover { process, offer });
+        for &(process, action_set) in &self.action_sets[..self.enabled] {
+            for &action in self.tables.enabled_actions(action_set) {
+                self.movers.push(Mover { process, action });
             }
         }
     }
@@ -148,24 +148,30 @@ impl<'a, C: Code> Stepper<'a, C> {
     /// The processes that were enabled in the state last gathered or expanded.
     #[inline(always)]
     pub fn enabled(&self) -> C {
-        self.menus[..self.enabled]
+        self.action_sets[..self.enabled]
             .iter()
             .fold(C::ZERO, |set, entry| set | C::only(entry.0 as usize))
     }
 
-    /// Leaves out the choices that are not needed for this sight. One of equal twins stands for the
+    /// Leaves out the choices that are not needed for this observation. One of equal twins stands for the
     /// others only if that changes no probability.
     #[inline(always)]
-    pub fn narrow(&mut self, space: &Space<C>, sight: Sight) {
-        // With memory, other sets lead to other states, so all sights must leave out the same ones.
+    pub fn narrow(&mut self, space: &Space<C>, observation: Observation) {
+        // With memory, other sets lead to other states, so all observations must leave out the same ones.
         let remembers = space.memory.is_some();
-        self.critical =
-            space.model.specification.critical.filter(|_| sight == Sight::Processes || remembers);
-        self.serializes = sight != Sight::Everything
+        self.critical = space
+            .model
+            .specification
+            .critical
+            .filter(|_| observation == Observation::Processes || remembers);
+        self.serializes = observation != Observation::Everything
             && space.serializing != Serializing::Nowhere
             && (!remembers || space.twins.is_empty());
-        if sight == Sight::Orbits && !space.twins.is_empty() && !space.daemon.is_random() {
-            let pending = space.memory.map_or(0, |memory| memory.pending(self.memory));
+        if observation == Observation::Orbits
+            && !space.twins.is_empty()
+            && !space.daemon.is_random()
+        {
+            let pending = space.memory.as_ref().map_or(0, |memory| memory.pending(self.memory));
             let key = |p: usize| (self.digits[p], pending >> p & 1);
             self.leaders.resize(self.digits.len(), None);
             for [p, q] in space.twins.pairs().filter(|&[p, q]| key(p) == key(q)) {
@@ -179,11 +185,11 @@ impl<'a, C: Code> Stepper<'a, C> {
     pub fn expand<S: Sink<C>>(
         &mut self,
         space: &Space<C>,
-        sight: Sight,
+        observation: Observation,
         sink: &mut S,
     ) -> Result<(), Error> {
-        self.narrow(space, sight);
-        self.find_menus()?;
+        self.narrow(space, observation);
+        self.find_action_sets()?;
         if self.serializes
             && let Serializing::AwayFromBorder { few } = space.serializing
         {
@@ -226,22 +232,22 @@ impl<'a, C: Code> Stepper<'a, C> {
         let (tables, digits, images, leaders) =
             (&self.tables, &self.digits[..], &self.images[..blocks], &self.leaders[..]);
         let all_rows = &space.images[..digits.len()];
-        for &(process, menu) in &self.menus[..self.enabled] {
+        for &(process, action_set) in &self.action_sets[..self.enabled] {
             if leader(leaders, process).is_some() {
                 continue;
             }
             let rows = &all_rows[process as usize][..];
             let row = |digit: Digit| &rows[digit as usize * blocks..(digit as usize + 1) * blocks];
             let old = row(digits[process as usize]);
-            if let Some(offer) = menu.plain() {
-                sink.choice([Mover { process, offer }].into_iter(), offer.shape);
-                let (code, least) = replace(images, old, row(offer.start), |_, _| ());
+            if let Some(action) = action_set.plain() {
+                sink.choice([Mover { process, action }].into_iter(), action.distribution);
+                let (code, least) = replace(images, old, row(action.start), |_, _| ());
                 sink.outcome(code, least);
                 continue;
             }
-            for &offer in tables.offers(menu) {
-                sink.choice([Mover { process, offer }].into_iter(), offer.shape);
-                for &digit in tables.outcomes(offer) {
+            for &action in tables.enabled_actions(action_set) {
+                sink.choice([Mover { process, action }].into_iter(), action.distribution);
+                for &digit in tables.outcomes(action) {
                     let (code, least) = replace(images, old, row(digit), |_, _| ());
                     sink.outcome(code, least);
                 }

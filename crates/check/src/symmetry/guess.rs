@@ -1,10 +1,10 @@
 //! Finds renamings of values by color refinement and individualization, as in graph isomorphism.
 //!
-//! Everything here is a heuristic. Only what [`Survey::verifies`] accepts is returned.
+//! Everything here is a heuristic. Only what [`Tabulation::verifies`] accepts is returned.
 
 use super::{
     Symmetry,
-    survey::{Local, Survey},
+    tabulation::{Local, Tabulation},
 };
 
 /// Refinements that one search may spend.
@@ -14,16 +14,16 @@ const REFINEMENTS: u128 = 200;
 type Coloring = Vec<u64>;
 
 /// Generators of the renamings that are symmetries alone, and one that goes with the mirror.
-/// The search gives up after about so many `passes` over the survey.
+/// The search gives up after about so many `passes` over the tabulation.
 pub(super) fn renamings(
-    survey: &Survey,
+    tabulation: &Tabulation,
     identity: &Symmetry,
     mirror: Option<&Symmetry>,
     passes: u128,
 ) -> Vec<Symmetry> {
-    let mut search = Search::new(survey, identity, passes.min(REFINEMENTS) as usize);
+    let mut search = Search::new(tabulation, identity, passes.min(REFINEMENTS) as usize);
     let mut found = Vec::new();
-    if let Some(mirror) = mirror.filter(|mirror| survey.keeps_windows(mirror)) {
+    if let Some(mirror) = mirror.filter(|mirror| tabulation.keeps_windows(mirror)) {
         found.extend(search.complete(search.path[0].clone(), 0, mirror));
     }
     // The deepest level first, so that each generator extends the stabilizer below it.
@@ -47,7 +47,7 @@ pub(super) fn renamings(
 }
 
 struct Search<'a> {
-    survey: &'a Survey<'a>,
+    tabulation: &'a Tabulation<'a>,
     /// Where each variable's points start, with one more entry for the end.
     starts: Vec<usize>,
     /// The points of each digit, by process.
@@ -58,8 +58,8 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(survey: &'a Survey<'a>, identity: &Symmetry, refinements_left: usize) -> Self {
-        let model = survey.model;
+    fn new(tabulation: &'a Tabulation<'a>, identity: &Symmetry, refinements_left: usize) -> Self {
+        let model = tabulation.model;
         let mut starts = vec![0];
         let mut coloring = Vec::new();
         for (variable, values) in identity.values.iter().enumerate() {
@@ -75,7 +75,7 @@ impl<'a> Search<'a> {
         let points = (0..model.processes())
             .map(|p| (0..model.sizes[p]).map(|digit| points_of(p, digit)).collect())
             .collect();
-        let mut search = Self { survey, starts, points, path: Vec::new(), refinements_left };
+        let mut search = Self { tabulation, starts, points, path: Vec::new(), refinements_left };
         coloring = search.refine(coloring);
         while let Some(&point) = first_cell(&coloring).first() {
             // Past the budget, the remaining points are simply told apart.
@@ -112,7 +112,7 @@ impl<'a> Search<'a> {
         };
         let values = self.starts.windows(2).map(rename).collect::<Option<_>>()?;
         Some(Symmetry { values, ..base.clone() })
-            .filter(|candidate| self.survey.verifies(candidate))
+            .filter(|candidate| self.tabulation.verifies(candidate))
     }
 
     fn individualize(&mut self, coloring: &Coloring, point: usize) -> Option<Coloring> {
@@ -148,29 +148,31 @@ impl<'a> Search<'a> {
             digits: vec![0; colors.len()],
             colors: &colors,
         };
-        for (p, rule) in self.survey.rules.iter().enumerate() {
-            // The hash of a menu, the sum of the entries that offer it, and its outcomes.
-            let mut menus = vec![None; self.survey.menus.len()];
-            let outcomes =
-                |menu: u32| self.survey.menus[menu as usize].iter().flat_map(|action| &action.1);
-            tally.add(rule, Some(p), |menu, entry| {
-                let (hash, uses) = menus[menu as usize].get_or_insert_with(|| {
+        for (p, rule) in self.tabulation.rules.iter().enumerate() {
+            // The hash of an action set, the sum of the entries that offer it, and its outcomes.
+            let mut action_sets = vec![None; self.tabulation.action_sets.len()];
+            let outcomes = |action_set: u32| {
+                self.tabulation.action_sets[action_set as usize].iter().flat_map(|action| &action.1)
+            };
+            tally.add(rule, Some(p), |action_set, entry| {
+                let (hash, uses) = action_sets[action_set as usize].get_or_insert_with(|| {
                     let weigh = |(digit, chance): &(u32, restab_core::Fraction)| {
                         mix(colors[p][*digit as usize], chance.to_f64_fast().to_bits())
                     };
-                    (outcomes(menu).map(weigh).fold(0, u64::wrapping_add), 0u64)
+                    (outcomes(action_set).map(weigh).fold(0, u64::wrapping_add), 0u64)
                 });
                 *uses = uses.wrapping_add(mix(entry, *hash));
                 *hash
             });
-            for (menu, (_, uses)) in (0..).zip(menus).filter_map(|(menu, seen)| Some((menu, seen?)))
+            for (action_set, (_, uses)) in
+                (0..).zip(action_sets).filter_map(|(action_set, seen)| Some((action_set, seen?)))
             {
-                for sum in outcomes(menu).map(|outcome| outcome.0 as usize) {
+                for sum in outcomes(action_set).map(|outcome| outcome.0 as usize) {
                     tally.sums[p][sum] = tally.sums[p][sum].wrapping_add(uses);
                 }
             }
         }
-        for share in self.survey.shares.iter().flatten() {
+        for share in self.tabulation.shares.iter().flatten() {
             tally.add(share, None, |value, _| value as u64);
         }
         let mut next: Coloring = coloring.iter().map(|&color| mix(color, 0)).collect();

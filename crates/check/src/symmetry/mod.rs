@@ -2,19 +2,19 @@
 //! guessed from its tables and then verified.
 
 mod guess;
-mod survey;
+mod tabulation;
 mod twins;
 
 use hashbrown::HashSet;
 use restab_core::Domain;
 use restab_graph::Landmarks;
 
-use self::survey::Survey;
+use self::tabulation::Tabulation;
 pub(crate) use self::twins::Twins;
 use crate::{
     Error, Use,
+    distributions::Distributions,
     model::{Digit, Model},
-    shapes::Shapes,
     tables::Tables,
 };
 
@@ -116,14 +116,14 @@ impl Group {
 /// The table entries that a search for renamings evaluates, if that is worth it for a check of so
 /// many transitions.
 pub(crate) fn entries(model: &Model, work: u128) -> Option<usize> {
-    Survey::entries(model).filter(|&entries| entries as u128 <= MAX_ENTRIES.min(work / 8))
+    Tabulation::entries(model).filter(|&entries| entries as u128 <= MAX_ENTRIES.min(work / 8))
 }
 
 /// `work` is about the transitions of a check without symmetry, and bounds the search for renamings.
 pub(crate) fn group(
     model: &Model,
     tables: &mut Tables,
-    shapes: &Shapes,
+    distributions: &Distributions,
     work: u128,
     sorting: Use,
 ) -> Result<Group, Error> {
@@ -140,7 +140,7 @@ pub(crate) fn group(
     };
     let mut generators = automorphisms(model.landmarks);
     if let Some(entries) = entries(model, work)
-        && let Some(survey) = Survey::new(model, tables, shapes)
+        && let Some(tabulation) = Tabulation::new(model, tables, distributions)
     {
         let mut mirrors = Vec::new();
         if model.landmarks.orientation {
@@ -151,7 +151,7 @@ pub(crate) fn group(
         }
         // Any two mirrors differ by a rotation, so one is enough.
         let passes = work.max(MAX_ENTRIES) / entries.max(1) as u128;
-        generators.extend(guess::renamings(&survey, &identity, mirrors.first(), passes));
+        generators.extend(guess::renamings(&tabulation, &identity, mirrors.first(), passes));
     }
     let digits: usize = model.sizes.iter().map(|&size| size as usize).sum();
     let generators: Vec<_> =

@@ -6,8 +6,8 @@ use restab_core::Domain;
 
 use super::Symmetry;
 use crate::{
+    code::Mask,
     model::{Digit, Model},
-    space::Mask,
 };
 
 pub(crate) struct Twins {

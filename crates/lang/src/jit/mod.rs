@@ -99,7 +99,7 @@ struct Lazy {
 }
 
 /// The kernels of an instance whose states have `BYTES` bytes.
-pub(crate) struct Native<'a, const BYTES: usize> {
+pub(crate) struct Kernels<'a, const BYTES: usize> {
     instance: &'a Instance,
     nodes: usize,
     status: Lazy,
@@ -110,7 +110,7 @@ pub(crate) struct Native<'a, const BYTES: usize> {
     shares: Vec<Lazy>,
 }
 
-impl<'a, const BYTES: usize> Native<'a, BYTES> {
+impl<'a, const BYTES: usize> Kernels<'a, BYTES> {
     pub fn new(instance: &'a Instance) -> Self {
         let lazy = |job| Lazy { job, wanted: AtomicUsize::new(0), kernel: OnceLock::new() };
         Self {

@@ -4,7 +4,7 @@ mod world;
 
 use std::fs;
 
-use restab_core::{Algorithm, Daemon};
+use restab_core::{Algorithm, Daemon, Evaluate};
 use restab_graph::{Family, Network, Random};
 use restab_lang::{Import, Instance, Overrides, Program};
 use restab_net::{Demand, MAX_DATAGRAM, Output, Phase, Record, first_configuration};

@@ -3,7 +3,9 @@
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap};
-use restab_core::{Algorithm, Counterexample, Failure, Fault, Move, RuleSet, Target, Trace, Trap};
+use restab_core::{
+    Algorithm, Counterexample, Evaluate, Failure, Fault, Move, RuleSet, Target, Trace, Trap,
+};
 
 use super::{
     Plan,

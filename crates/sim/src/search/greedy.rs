@@ -1,6 +1,6 @@
 //! The daemon that looks one step ahead.
 
-use restab_core::{Action, Algorithm, Coin, Daemon, Fault, Odds, View};
+use restab_core::{Action, Algorithm, Coin, Daemon, Fault, Odds, Sets, View};
 use restab_graph::Random;
 
 use super::Plan;
@@ -128,14 +128,14 @@ impl<'a, A: Algorithm> Greedy<'a, A> {
     fn choose(&mut self, plan: &Plan<A::State>) -> Result<Vec<Played<A::State>>, Fault> {
         let (daemon, count) = (self.sampler.daemon, self.system.enabled.len());
         let mut crowd = None;
-        if daemon == Daemon::Synchronous || plan.crowd {
+        if daemon.sets() == Sets::All || plan.crowd {
             let mut everyone = self.system.enabled.clone();
             everyone.sort_unstable();
             if daemon.permits(self.system.network, None, &everyone, &everyone) {
                 crowd = Some(self.offers(&everyone)?);
             }
         }
-        if let Some(moves) = crowd.take_if(|_| daemon == Daemon::Synchronous) {
+        if let Some(moves) = crowd.take_if(|_| daemon.sets() == Sets::All) {
             return Ok(moves);
         }
         self.candidates.clear();

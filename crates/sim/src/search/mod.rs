@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use restab_core::{Algorithm, Counterexample, Daemon, Trace, Watch, in_order};
+use restab_core::{Algorithm, Counterexample, Daemon, Evaluate, Trace, Watch, in_order};
 use restab_graph::Random;
 use serde::{Deserialize, Serialize};
 

@@ -3,7 +3,7 @@
 mod line;
 mod repair;
 
-use restab_core::{Algorithm, Fault, Limit, Reach, Term};
+use restab_core::{Algorithm, Evaluate, Fault, Limit, Reach, Term};
 use restab_graph::Random;
 
 use self::line::Line;

@@ -1,3 +1,5 @@
+//! Configurations and sets of processes as machine words.
+
 use std::{
     array,
     fmt::Debug,
@@ -9,7 +11,7 @@ use crate::model::Digit;
 
 /// A configuration as one number, in mixed radix with process 0 the most significant.
 ///
-/// It is also wide enough to be a set of processes, which is quicker than a [`Mask`](super::Mask).
+/// It is also wide enough to be a set of processes, which is quicker than a [`Mask`].
 pub(crate) trait Code:
     Copy
     + Default
@@ -95,8 +97,20 @@ macro_rules! code {
 
 code!(u32, u64, u128);
 
+/// A set of processes.
+pub(crate) type Mask = u128;
+
+#[inline(always)]
+pub(crate) fn members<C: Code>(mut set: C) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let p = set.first()?;
+        set &= set.minus(C::only(0));
+        Some(p)
+    })
+}
+
 /// Takes codes apart with one division for every 32 bits, and a multiplication for each digit.
-pub(super) struct Decoder {
+pub(crate) struct Decoder {
     /// Runs of processes from the last one back, each with its configurations and 2^64 over those, rounded up.
     limbs: Vec<(Range<usize>, u32, u64)>,
     sizes: Vec<Digit>,

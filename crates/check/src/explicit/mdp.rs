@@ -5,7 +5,7 @@ use prefetch_index::prefetch_index;
 use crate::{
     Error,
     budget::Budget,
-    shapes::{self, SURE, Shape, ShapeId},
+    distributions::{self, Distribution, DistributionId, SURE},
     space::StateId,
 };
 
@@ -13,9 +13,9 @@ use crate::{
 pub(crate) const HEADER: u32 = 1 << 31;
 
 /// The Markov decision process of an instance.
-pub(crate) struct Arena {
+pub(crate) struct Mdp {
     rows: Rows,
-    pub shapes: Vec<Shape>,
+    pub distributions: Vec<Distribution>,
     /// The states `0..starts` are initial.
     pub starts: usize,
     pub target: Vec<bool>,
@@ -23,12 +23,12 @@ pub(crate) struct Arena {
 
 /// A row of words for each state.
 ///
-/// A choice with one outcome is just that state. Any other is a header with its shape, and then
+/// A choice with one outcome is just that state. Any other is a header with its distribution, and then
 /// its outcomes.
 pub(crate) struct Rows {
     offsets: Vec<usize>,
     words: Vec<u32>,
-    /// The outcomes of each shape.
+    /// The outcomes of each distribution.
     lengths: Arc<[u32]>,
 }
 
@@ -36,7 +36,7 @@ pub(crate) struct Rows {
 pub(crate) struct Choice<'a> {
     /// Where it begins in its row.
     pub at: u32,
-    pub shape: ShapeId,
+    pub distribution: DistributionId,
     pub outcomes: &'a [StateId],
 }
 
@@ -44,26 +44,26 @@ impl Choice<'_> {
     /// Where the next begins.
     #[inline(always)]
     pub fn end(&self) -> u32 {
-        self.at + self.outcomes.len() as u32 + u32::from(self.shape != SURE)
+        self.at + self.outcomes.len() as u32 + u32::from(self.distribution != SURE)
     }
 
     pub fn write(self, row: &mut Vec<u32>) {
-        row.extend((self.shape != SURE).then_some(HEADER | self.shape));
+        row.extend((self.distribution != SURE).then_some(HEADER | self.distribution));
         row.extend(self.outcomes);
     }
 }
 
-impl Arena {
+impl Mdp {
     pub fn new(
         offsets: Vec<usize>,
         words: Vec<u32>,
-        shapes: Vec<Shape>,
+        distributions: Vec<Distribution>,
         starts: usize,
         target: Vec<bool>,
     ) -> Self {
         Self {
-            rows: Rows { offsets, words, lengths: shapes::lengths(&shapes).into() },
-            shapes,
+            rows: Rows { offsets, words, lengths: distributions::lengths(&distributions).into() },
+            distributions,
             starts,
             target,
         }
@@ -72,7 +72,7 @@ impl Arena {
     /// The same states, with the rows that `write` appends.
     pub fn rebuilt(
         &self,
-        shapes: Vec<Shape>,
+        distributions: Vec<Distribution>,
         budget: &Budget,
         mut write: impl FnMut(StateId, &mut Vec<u32>),
     ) -> Result<Self, Error> {
@@ -82,7 +82,7 @@ impl Arena {
             write(state, &mut words);
             offsets.push(words.len());
         }
-        Ok(Self::new(offsets, words, shapes, self.starts, self.target.clone()))
+        Ok(Self::new(offsets, words, distributions, self.starts, self.target.clone()))
     }
 
     /// A bound on the roundings that go into the value of one choice. A sum of w terms rounds w
@@ -96,7 +96,7 @@ impl Arena {
     }
 }
 
-impl Deref for Arena {
+impl Deref for Mdp {
     type Target = Rows;
 
     fn deref(&self) -> &Rows {
@@ -121,7 +121,7 @@ impl Rows {
         }
     }
 
-    /// No rows yet, for the same shapes.
+    /// No rows yet, for the same distributions.
     pub fn emptied(&self) -> Self {
         Self { offsets: vec![0], words: Vec::new(), lengths: self.lengths.clone() }
     }
@@ -180,13 +180,13 @@ impl Rows {
     fn decode<'a>(&self, row: &'a [u32], at: u32) -> Choice<'a> {
         let first = &row[at as usize];
         if *first < HEADER {
-            return Choice { at, shape: SURE, outcomes: std::slice::from_ref(first) };
+            return Choice { at, distribution: SURE, outcomes: std::slice::from_ref(first) };
         }
-        let shape = first - HEADER;
+        let distribution = first - HEADER;
         Choice {
             at,
-            shape,
-            outcomes: &row[at as usize + 1..][..self.lengths[shape as usize] as usize],
+            distribution,
+            outcomes: &row[at as usize + 1..][..self.lengths[distribution as usize] as usize],
         }
     }
 

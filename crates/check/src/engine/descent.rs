@@ -13,47 +13,114 @@ use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 use restab_core::Fraction;
 
+use super::{Answer, Bid, Engine, Reason, Task, Worst, explicit::Explicit, task::MAX_WORK};
 use crate::{
-    Cost, Error,
-    shapes::{SURE, ShapeId},
-    space::{Code, Mover, Partition, Sight, Sink, Space, Starts, Stepper},
+    Cost, Error, Interval, Options, Use,
+    code::Code,
+    distributions::{DistributionId, SURE},
+    question::Figure,
+    space::{Mover, Observation, Partition, Sink, Space, Starts, Stepper, uncountable},
 };
+
+pub(super) struct Descent;
+
+impl<C: Code> Engine<C> for Descent {
+    fn name(&self) -> &'static str {
+        "descent"
+    }
+
+    fn usage(&self, options: &Options) -> Use {
+        options.descent
+    }
+
+    fn bid(&self, task: &Task<C>) -> Result<Bid, Reason> {
+        let Task { space, question, estimate, .. } = *task;
+        let partition = task.partition.as_ref().filter(|_| space.model.starts_anywhere());
+        let bytes = 2.0 * entries(space, partition.ok_or("not every configuration is a start")?);
+        // A state with memory comes in many more forms than the estimate has seen.
+        let stored = task.stored() * if space.memory.is_some() { 8.0 } else { 1.0 };
+        let pays = bytes < stored && task.transitions() < MAX_WORK;
+        if question.needs_transitions(space.model.specification)
+            || question.wants(Figure::Boundedness)
+        {
+            Err("the question is about the transitions")
+        } else if space.daemon.is_random() || estimate.transitions != estimate.choices {
+            Err("coins are tossed")
+        } else if !task.options.descent.given(pays) {
+            Err("its table would be too large")
+        } else {
+            Ok(Bid { work: (task.transitions() / 2.0).max(1e4), bytes, slack: 1.0 })
+        }
+    }
+
+    fn answer(&self, task: &Task<C>) -> Result<Result<Answer<C>, Reason>, Error> {
+        let Task { space, question, .. } = *task;
+        let partition = task.partition.as_ref().expect("it bids only with one");
+        let Some(mut descended) = descend(space, partition)? else {
+            return Ok(Err("it met a coin, a cost past 16 bits, or a loop that may be unfair"));
+        };
+        let (cost, start) = descended.worst;
+        let mut claims = question.claims(space.model.specification);
+        let shows_run = question.wants(Figure::Witness)
+            || claims.any(|claim| claim.is_exceeded_by(cost.into()));
+        let mut left_over = std::mem::take(&mut descended.ends);
+        left_over.extend(descended.looping.or(shows_run.then_some(start)));
+        left_over.sort();
+        left_over.dedup();
+        let figure = |value: Fraction| Interval {
+            exact: question.exact.then(|| value.clone()),
+            ..Interval::exactly(&value)
+        };
+        let worst = Worst {
+            greatest: figure(cost.into()),
+            start: space.digits(start),
+            mean: figure(descended.mean(space.configurations)),
+        };
+        let configurations = space.configurations.try_into().map_err(|_| uncountable())?;
+        Ok(Explicit::from(task, Starts::each(left_over))?.map(|kept| Answer {
+            configurations,
+            states: descended.states,
+            worst: kept.findings.converges.then_some(worst),
+            ..kept
+        }))
+    }
+}
 
 /// An entry of the table is one more than the cost.
 const UNKNOWN: u16 = 0;
 const END: u16 = 1;
 
-pub(crate) struct Descent<C> {
+struct Descended<C> {
     /// Ascending: the states of the target, those that are stuck, and each task's first to break an invariant.
-    pub ends: Vec<C>,
+    ends: Vec<C>,
     /// The first start from which a run can go on for ever. With one, the costs mean nothing.
-    pub looping: Option<C>,
+    looping: Option<C>,
     /// The greatest cost, and the first start that has it.
-    pub worst: (u16, C),
+    worst: (u16, C),
     /// Of the costs of all configurations.
     total: u128,
-    pub states: usize,
+    states: usize,
 }
 
-impl<C> Descent<C> {
-    pub fn mean(&self, configurations: u128) -> Fraction {
+impl<C> Descended<C> {
+    fn mean(&self, configurations: u128) -> Fraction {
         Fraction::from(self.total) / Fraction::from(configurations)
     }
 }
 
 /// The entries of the table.
-pub(crate) fn entries<C: Code>(space: &Space<C>, partition: &Partition<C>) -> f64 {
-    match space.memory {
+fn entries<C: Code>(space: &Space<C>, partition: &Partition<C>) -> f64 {
+    match &space.memory {
         Some(memory) => space.configurations as f64 * (memory.bits() as f64).exp2(),
         None => partition.bound as f64,
     }
 }
 
-/// `None` on meeting a coin, a cost past 16 bits, or a loop that may be unfair.
-pub(crate) fn descend<C: Code>(
+/// `None` if it must give up.
+fn descend<C: Code>(
     space: &Space<C>,
     partition: &Partition<C>,
-) -> Result<Option<Descent<C>>, Error> {
+) -> Result<Option<Descended<C>>, Error> {
     let entries = entries(space, partition) as usize;
     space.budget.reserve(2 * entries)?;
     let unknown = |_| AtomicU16::new(UNKNOWN);
@@ -89,7 +156,7 @@ pub(crate) fn descend<C: Code>(
         all.ends.extend(part.ends);
         all.looping = all.looping.or(part.looping);
         all.worst = if part.worst.0 > all.worst.0 { part.worst } else { all.worst };
-        Some(Descent { total: all.total + part.total, states: all.states + part.states, ..all })
+        Some(Descended { total: all.total + part.total, states: all.states + part.states, ..all })
     });
     Ok(merged.flatten().map(|mut descent| {
         if space.memory.is_some() && descent.looping.is_none() {
@@ -107,9 +174,9 @@ fn visit<C: Code>(
     walk: &mut Walk<C>,
     starts: &Starts<C>,
     mut descends: bool,
-) -> Result<Option<Descent<C>>, Error> {
+) -> Result<Option<Descended<C>>, Error> {
     let specification = space.model.specification;
-    let mut part = Descent {
+    let mut part = Descended {
         ends: Vec::new(),
         looping: None,
         worst: (0, C::ZERO),
@@ -176,8 +243,12 @@ impl<C: Code> Sink<C> for Walk<'_, C> {
     const BYTES: usize = 2 * size_of::<C>();
 
     #[inline(always)]
-    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, shape: ShapeId) {
-        self.has_coins |= shape != SURE;
+    fn choice(
+        &mut self,
+        movers: impl Iterator<Item = Mover> + Clone,
+        distribution: DistributionId,
+    ) {
+        self.has_coins |= distribution != SURE;
         self.price = Mover::price(movers, self.cost, self.fresh);
     }
 
@@ -213,7 +284,7 @@ impl<C: Code> Walk<'_, C> {
             stepper.load(space, code);
             if !stepper.tables.holds(&space.model.specification.target, &stepper.digits)? {
                 self.fresh = stepper.is_fresh(space);
-                stepper.expand(space, Sight::Orbits, self)?;
+                stepper.expand(space, Observation::Orbits, self)?;
             }
             if self.has_coins || self.onward.len() > 1 << 26 || depth > 1 << 20 {
                 return Ok(Walked::GaveUp);

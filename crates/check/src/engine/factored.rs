@@ -7,23 +7,79 @@
 
 use hashbrown::HashMap;
 use rayon::prelude::*;
-use restab_core::Target;
+use restab_core::{Cost, Fairness, Property, Resolver, Target};
 
+use super::{Answer, Bid, Engine, Reason, Task};
 use crate::{
-    Error,
+    Error, Options, Use,
     budget::Pool,
-    counterexample::Lifter,
+    code::Code,
+    counterexample::Concretizer,
+    distributions::{DistributionId, SURE},
+    explicit::Findings,
     model::Digit,
-    report::Findings,
-    shapes::{SURE, ShapeId},
     solve::{
-        self, Question, Solution, TOLERANCE,
+        self, Objective, Solution, TOLERANCE,
         certificate::Residuals,
         krylov,
         real::{Precision, Real},
     },
-    space::{Code, Index, Locator, Mover, Sight, Sink, Space, StateId},
+    space::{Index, Locator, Mover, Observation, Sink, Space, StateId},
 };
+
+pub(super) struct Factored;
+
+impl<C: Code> Engine<C> for Factored {
+    fn name(&self) -> &'static str {
+        "factored"
+    }
+
+    fn usage(&self, options: &Options) -> Use {
+        options.factoring
+    }
+
+    fn bid(&self, task: &Task<C>) -> Result<Bid, Reason> {
+        let Task { space, question, estimate, .. } = *task;
+        let all = space.configurations as f64;
+        let is_plain = matches!(space.daemon.parts(), (_, Fairness::Unfair, Resolver::Adversary));
+        if space.daemon.is_central() || !is_plain {
+            Err("the daemon is no unfair adversary that picks sets")
+        } else if question.needs_transitions(space.model.specification) {
+            Err("the question is about the transitions")
+        } else if space.cost != Cost::Steps || question.exact || question.asks(Property::Claims) {
+            Err("it only bounds the steps")
+        } else if estimate.configurations <= 0.999 * all {
+            Err(SOME_STARTS)
+        } else if !task.options.factoring.given(task.transitions() > 4.0 * pass(task)) {
+            Err("few coins fall at once")
+        } else {
+            let bytes = bytes(all, task.choices(), space.model.processes());
+            Ok(Bid { work: (20.0 * pass(task)).max(1e5), bytes, slack: 1.0 })
+        }
+    }
+
+    /// It makes a pass for each step of the deepest run, and gives up once storing all would have been quicker.
+    fn answer(&self, task: &Task<C>) -> Result<Result<Answer<C>, Reason>, Error> {
+        let passes = match task.fits(4.0 * task.stored()) {
+            true => (4.0 * task.transitions() / pass(task)).max(50.0) as usize,
+            false => usize::MAX,
+        };
+        let starts = task.starts()?;
+        if u128::from(starts.configurations()?) != task.space.configurations {
+            return Ok(Err(SOME_STARTS));
+        }
+        Answer::new(task, starts, |index, objective| {
+            Ok(analyze(task.space, index, objective, passes)?.ok_or("the runs are too long"))
+        })
+    }
+}
+
+const SOME_STARTS: Reason = "not every configuration is a start";
+
+/// The work of a pass, which goes over all configurations and all choices.
+fn pass<C: Code>(task: &Task<C>) -> f64 {
+    task.space.configurations as f64 + task.choices()
+}
 
 /// The outcomes of one process in one choice, with their probabilities.
 type Letter = Vec<(Digit, f64)>;
@@ -82,7 +138,7 @@ struct Pass<T> {
 const PARALLEL: usize = 1 << 16;
 
 /// The memory that the engine needs, for so many configurations and words.
-pub(crate) fn bytes(configurations: f64, words: f64, processes: usize) -> f64 {
+fn bytes(configurations: f64, words: f64, processes: usize) -> f64 {
     configurations * (12.0 + 8.0 * parts() as f64) + words * (8.0 * processes as f64 + 100.0)
 }
 
@@ -183,12 +239,12 @@ impl<C> Sink<C> for Speller {
     const BYTES: usize = 256;
     const WANTS_OUTCOMES: bool = false;
 
-    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, _: ShapeId) {
+    fn choice(&mut self, movers: impl Iterator<Item = Mover> + Clone, _: DistributionId) {
         let first = self.words.len();
         self.words.extend(&self.idle);
         for mover in movers {
             self.words[first + mover.process as usize] =
-                self.letters[mover.offer.start as usize].expect("each offer has its letter");
+                self.letters[mover.action.start as usize].expect("each action has its letter");
         }
     }
 
@@ -209,11 +265,11 @@ fn build<C: Code>(
     let (mut offsets, mut target, mut violation) = (vec![0], Vec::new(), None);
     space.budget.watch.begin("exploring", Some(index.codes().len() as u64));
     space.with_stepper(|stepper| {
-        let mut letter = |shape, outcomes: &[Digit]| {
-            *numbers.entry((shape, outcomes.to_vec())).or_insert_with(|| {
+        let mut letter = |distribution, outcomes: &[Digit]| {
+            *numbers.entry((distribution, outcomes.to_vec())).or_insert_with(|| {
                 let chances = space
-                    .shapes
-                    .local(shape)
+                    .distributions
+                    .local(distribution)
                     .into_iter()
                     .map(|chance| f64::of(&chance, Precision::DOUBLE));
                 letters.push(outcomes.iter().copied().zip(chances).collect::<Letter>());
@@ -238,14 +294,15 @@ fn build<C: Code>(
             target.push(reached);
             if !reached || model.specification.kind == Target::Legitimate {
                 stepper.gather()?;
-                for &Mover { offer, .. } in &stepper.movers {
-                    let at = offer.start as usize;
+                for &Mover { action, .. } in &stepper.movers {
+                    let at = action.start as usize;
                     speller.letters.resize(speller.letters.len().max(at + 1), None);
-                    speller.letters[at]
-                        .get_or_insert_with(|| letter(offer.shape, stepper.tables.outcomes(offer)));
+                    speller.letters[at].get_or_insert_with(|| {
+                        letter(action.distribution, stepper.tables.outcomes(action))
+                    });
                 }
                 speller.idle.clone_from(&stepper.digits);
-                stepper.expand(space, Sight::Orbits, &mut speller)?;
+                stepper.expand(space, Observation::Orbits, &mut speller)?;
             }
             offsets.push(speller.words.len() / n);
         }
@@ -276,34 +333,35 @@ fn build<C: Code>(
 }
 
 /// `None` if the graph takes over so many `passes`, or doubles cannot prove the value.
-pub(crate) fn analyze<C: Code>(
+fn analyze<C: Code>(
     space: &Space<C>,
     index: &Index<C>,
-    question: Question,
+    objective: Objective,
     passes: usize,
 ) -> Result<Option<Findings>, Error> {
     let (operator, target, violation) = build(space, index)?;
-    let (lifter, states) = (Lifter { space, index, arena: None }, 0..target.len());
+    let (concretizer, states) = (Concretizer { space, index, mdp: None }, 0..target.len());
     let mut findings = Findings::default();
     let outside: Vec<_> = target.iter().map(|reached| !reached).collect();
     let mut pass = Pass::default();
     space.budget.watch.begin("deciding convergence", None);
 
     if let Some(state) = violation {
-        findings.counterexamples.push(lifter.violation(state)?);
+        findings.counterexamples.push(concretizer.violation(state)?);
     }
     let leaves = operator.apply(&outside, &mut pass);
     if let Some(state) =
         states.clone().find(|&s| target[s] && operator.choices(s, leaves).any(|out| out))
     {
         findings.counterexamples.push(
-            lifter.escape(&|other| other as usize == state, &|state| target[state as usize])?,
+            concretizer
+                .escape(&|other| other as usize == state, &|state| target[state as usize])?,
         );
     }
     let deadlock =
         states.clone().find(|&s| outside[s] && operator.offsets[s] == operator.offsets[s + 1]);
     if let Some(state) = deadlock {
-        findings.counterexamples.push(lifter.deadlock(&|other| other as usize == state)?);
+        findings.counterexamples.push(concretizer.deadlock(&|other| other as usize == state)?);
     }
 
     // The largest set outside the target with a choice that surely, or else possibly, stays in it.
@@ -325,7 +383,7 @@ pub(crate) fn analyze<C: Code>(
     };
     let Some(trap) = survivors(true)? else { return Ok(None) };
     if trap.contains(&true) {
-        findings.counterexamples.push(lifter.divergence(&|state| trap[state as usize])?);
+        findings.counterexamples.push(concretizer.divergence(&|state| trap[state as usize])?);
     } else if deadlock.is_none() {
         let Some(cyclic) = survivors(false)? else { return Ok(None) };
         (findings.converges, findings.certain) = (true, !cyclic.contains(&true));
@@ -334,7 +392,7 @@ pub(crate) fn analyze<C: Code>(
             || states
                 .clone()
                 .any(|s| outside[s] && operator.offsets[s + 1] > operator.offsets[s] + 1);
-        findings.worst = worst(space, &operator, &target, question)?;
+        findings.worst = worst(space, &operator, &target, objective)?;
         if findings.worst.is_none() {
             return Ok(None);
         }
@@ -347,7 +405,7 @@ fn worst<C: Code>(
     space: &Space<C>,
     operator: &Operator,
     target: &[bool],
-    question: Question,
+    objective: Objective,
 ) -> Result<Option<Solution>, Error> {
     const POLICIES: usize = 200;
     const STEPS: usize = 5000;
@@ -368,7 +426,8 @@ fn worst<C: Code>(
             residuals =
                 residuals.merge(Residuals::of(values[state], expected[best] + 1.0 - values[state]));
         }
-        if let Some(solution) = question.proved(values.clone(), values.len(), residuals, rounding) {
+        if let Some(solution) = objective.proved(values.clone(), values.len(), residuals, rounding)
+        {
             return Ok(Some(solution));
         }
         let step = |from: &[f64], to: &mut [f64], affine: bool| {

@@ -6,9 +6,9 @@ use restab_core::{Predicate, Reach, Term};
 use super::Symmetry;
 use crate::{
     Error,
-    model::{Digit, Distribution, Model},
-    shapes::Shapes,
-    tables::{Menu, Tables},
+    distributions::Distributions,
+    model::{Digit, Model, Outcomes},
+    tables::{ActionSet, Tables},
     window::Window,
 };
 
@@ -19,17 +19,17 @@ pub(super) struct Local<T> {
     pub entries: Vec<Option<T>>,
 }
 
-pub(super) struct Survey<'a> {
+pub(super) struct Tabulation<'a> {
     pub model: &'a Model<'a>,
-    /// By process. An entry is an index into `menus`.
+    /// By process. An entry is an index into `action sets`.
     pub rules: Vec<Local<u32>>,
     /// Each action with its marks.
-    pub menus: Vec<Vec<(u8, Distribution)>>,
+    pub action_sets: Vec<Vec<(u8, Outcomes)>>,
     /// By term and process.
     pub shares: Vec<Vec<Local<i64>>>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Tabulation<'a> {
     /// `None` if a term has no local structure.
     pub fn entries(model: &Model) -> Option<usize> {
         let reaches = model.specification.terms.iter().map(|term| term.reach());
@@ -38,29 +38,38 @@ impl<'a> Survey<'a> {
     }
 
     /// `None` in the same case, or at a limit.
-    pub fn new(model: &'a Model<'a>, tables: &mut Tables, shapes: &Shapes) -> Option<Self> {
-        let mut numbers: HashMap<Menu, u32> = HashMap::new();
-        let mut menus = Vec::new();
+    pub fn new(
+        model: &'a Model<'a>,
+        tables: &mut Tables,
+        distributions: &Distributions,
+    ) -> Option<Self> {
+        let mut numbers: HashMap<ActionSet, u32> = HashMap::new();
+        let mut action_sets = Vec::new();
         let rules = tabulate(model, model.reach, |p, digits| {
-            let menu = tables.menu(p, digits)?;
-            Ok(*numbers.entry(menu).or_insert_with(|| {
-                let spell =
-                    |offer| tables.outcomes(offer).iter().copied().zip(shapes.local(offer.shape));
-                menus.push(
+            let action_set = tables.action_set(p, digits)?;
+            Ok(*numbers.entry(action_set).or_insert_with(|| {
+                let spell = |action| {
                     tables
-                        .offers(menu)
+                        .outcomes(action)
                         .iter()
                         .copied()
-                        .map(|offer| (offer.marks, spell(offer).collect()))
+                        .zip(distributions.local(action.distribution))
+                };
+                action_sets.push(
+                    tables
+                        .enabled_actions(action_set)
+                        .iter()
+                        .copied()
+                        .map(|action| (action.marks, spell(action).collect()))
                         .collect(),
                 );
-                menus.len() as u32 - 1
+                action_sets.len() as u32 - 1
             }))
         });
         let shares = model.specification.terms.iter().enumerate().map(|(index, term)| {
             tabulate(model, term.reach()?, |p, digits| tables.share(index, p, digits))
         });
-        Some(Self { model, rules: rules?, menus, shares: shares.collect::<Option<_>>()? })
+        Some(Self { model, rules: rules?, action_sets, shares: shares.collect::<Option<_>>()? })
     }
 
     /// Whether the candidate maps moves to moves, with their probabilities, and keeps every predicate.
@@ -82,14 +91,14 @@ impl<'a> Survey<'a> {
 
     fn keeps_rules(&self, image: &Image, p: usize) -> bool {
         let (moved, there) = (image.of(&self.rules[p]), &self.rules[image.processes[p] as usize]);
-        let sorted = |menu: u32, rename: &dyn Fn(Digit) -> Digit| {
-            let mut menu = self.menus[menu as usize].clone();
-            for (_, distribution) in &mut menu {
+        let sorted = |action_set: u32, rename: &dyn Fn(Digit) -> Digit| {
+            let mut action_set = self.action_sets[action_set as usize].clone();
+            for (_, distribution) in &mut action_set {
                 distribution.iter_mut().for_each(|outcome| outcome.0 = rename(outcome.0));
                 distribution.sort();
             }
-            menu.sort();
-            menu
+            action_set.sort();
+            action_set
         };
         let mut compared = HashSet::new();
         moved.window == there.window

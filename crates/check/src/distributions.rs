@@ -1,0 +1,137 @@
+//! The probabilities and the cost of a choice, stored once for all the choices that share them.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use hashbrown::HashMap;
+use restab_core::Fraction;
+
+/// Names a distribution. The numbers depend on the schedule of the threads, so nothing may be ordered by them.
+pub(crate) type DistributionId = u32;
+
+/// One outcome, at a cost of 1.
+pub(crate) const SURE: DistributionId = 0;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Distribution {
+    /// So many equally likely outcomes.
+    Uniform(u32),
+    Listed(Arc<[Fraction]>),
+    /// Two independent distributions at once. The second varies fastest.
+    Product(DistributionId, DistributionId),
+    /// A distribution at another cost than 1.
+    Priced(DistributionId, u32),
+    /// One distribution after another, each with a weight of 1 over its number.
+    Mixture(Arc<[(DistributionId, u64)]>),
+}
+
+impl Distribution {
+    pub fn of(probabilities: Vec<Fraction>) -> Self {
+        match probabilities.iter().all(|chance| *chance == probabilities[0]) {
+            true => Self::Uniform(probabilities.len() as u32),
+            false => Self::Listed(probabilities.into()),
+        }
+    }
+
+    /// The probabilities, of a distribution that is made of no others.
+    pub fn listed(&self) -> Vec<Fraction> {
+        match self {
+            Self::Uniform(count) => vec![Fraction::ONE / Fraction::from(*count); *count as usize],
+            Self::Listed(probabilities) => probabilities.to_vec(),
+            _ => unreachable!("one move has a simple distribution"),
+        }
+    }
+}
+
+/// Each distribution comes after those that it is made of.
+pub(crate) struct Distributions(Mutex<(Vec<Distribution>, HashMap<Distribution, DistributionId>)>);
+
+impl Default for Distributions {
+    fn default() -> Self {
+        let distributions = Self(Mutex::default());
+        distributions.intern(Distribution::Uniform(1));
+        distributions
+    }
+}
+
+impl Distributions {
+    fn lock(&self) -> MutexGuard<'_, (Vec<Distribution>, HashMap<Distribution, DistributionId>)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn intern(&self, distribution: Distribution) -> DistributionId {
+        let (list, ids) = &mut *self.lock();
+        *ids.entry(distribution).or_insert_with_key(|distribution| {
+            list.push(distribution.clone());
+            list.len() as DistributionId - 1
+        })
+    }
+
+    pub fn list(&self) -> Vec<Distribution> {
+        self.lock().0.clone()
+    }
+
+    /// The probabilities of one move.
+    pub fn local(&self, id: DistributionId) -> Vec<Fraction> {
+        self.lock().0[id as usize].listed()
+    }
+}
+
+/// One thread's cache, which spares it the lock.
+#[derive(Default)]
+pub(crate) struct KnownDistributions(HashMap<Distribution, DistributionId>);
+
+impl KnownDistributions {
+    #[inline]
+    pub fn intern(
+        &mut self,
+        distributions: &Distributions,
+        distribution: Distribution,
+    ) -> DistributionId {
+        *self
+            .0
+            .entry(distribution)
+            .or_insert_with_key(|distribution| distributions.intern(distribution.clone()))
+    }
+}
+
+/// The number of outcomes of each distribution.
+pub(crate) fn lengths(distributions: &[Distribution]) -> Vec<u32> {
+    let mut lengths: Vec<u32> = Vec::with_capacity(distributions.len());
+    for distribution in distributions {
+        let length = |id: &DistributionId| lengths[*id as usize];
+        lengths.push(match distribution {
+            Distribution::Uniform(count) => *count,
+            Distribution::Listed(probabilities) => probabilities.len() as u32,
+            Distribution::Product(a, b) => length(a) * length(b),
+            Distribution::Priced(inner, _) => length(inner),
+            Distribution::Mixture(parts) => parts.iter().map(|part| length(&part.0)).sum(),
+        });
+    }
+    lengths
+}
+
+/// The probability of each part of a mixture.
+pub(crate) fn weights(parts: &[(DistributionId, u64)]) -> impl Iterator<Item = Fraction> {
+    let weight = |part: &(DistributionId, u64)| Fraction::ONE / Fraction::from(part.1);
+    let total = parts.iter().fold(Fraction::ZERO, |total, part| total + weight(part));
+    parts.iter().map(move |part| weight(part) / &total)
+}
+
+/// The expected cost of each distribution.
+pub(crate) fn costs(distributions: &[Distribution]) -> Vec<Fraction> {
+    let mut costs: Vec<Fraction> = Vec::with_capacity(distributions.len());
+    for distribution in distributions {
+        costs.push(match distribution {
+            Distribution::Priced(_, cost) => (*cost).into(),
+            Distribution::Mixture(parts) => {
+                let terms = parts
+                    .iter()
+                    .zip(weights(parts))
+                    .map(|(part, weight)| weight * &costs[part.0 as usize]);
+                terms.fold(Fraction::ZERO, |sum, term| sum + term)
+            }
+            _ => Fraction::ONE,
+        });
+    }
+    costs
+}
