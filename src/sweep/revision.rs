@@ -96,7 +96,7 @@ fn judge(Job { problem, task }: &Job) -> Result<Judgment, Error> {
     if let Task::Simulate(_) = task {
         is_stale |= with_algorithm!(problem.build()?, |algorithm| {
             let promised = algorithm.specification();
-            promised.stable || !promised.ensures.is_empty() || !promised.claims.is_empty()
+            promised.stable || !promised.claims.is_empty()
         });
     }
     Ok(match is_stale {

@@ -110,7 +110,7 @@ fn each_construct_with_a_fixed_fault_makes_a_row_stale() {
         ("check", "goal silent # comment\u{2028}invariant true", true),
         ("simulate", "legitimate silent invariant true", false),
         ("simulate", "legitimate stable silent", true),
-        ("simulate", "legitimate silent ensures true", true),
+        ("simulate", "legitimate silent ensures true", false),
     ] {
         let folder = Folder::new();
         folder.write("a.stab", format!("network ring var x: bool rule r: x -> x := false {text}"));
