@@ -226,3 +226,29 @@ fn a_simulation_lists_what_it_did_not_test() {
     let never = simulate(&format!("{text} legitimate false ensures true"), "path:2").untested;
     assert_eq!(never[..3], ["closure", "ensures true", "exclusion"]);
 }
+
+#[test]
+fn a_bounded_daemon_takes_more_processes_than_its_counters_have_bits() {
+    // Two fronts run round a ring of 15 and meet. Each of the 14 others must move once.
+    let text = "var lit: bool  initial all(p in processes: p.lit == (p.degree == 2 and p.root))
+                rule light: not lit and any(q in neighbors: q.lit) -> lit := true
+                goal all(p in processes: p.lit)";
+    let report = check(&problem(text, "ring:15").with_daemon(Daemon::Bounded(2)));
+    assert_eq!(report.worst.unwrap().upper, 14.0);
+    let free = check(&problem(text, "ring:15").with_daemon(Daemon::Distributed));
+    assert!(report.states > free.states);
+}
+
+#[test]
+fn the_cheapest_engine_answers_and_the_others_say_why_not() {
+    let engines = |name, graph| {
+        let problem = Problem::new(Source::find(name).unwrap(), graph);
+        problem.check(&Options::default(), &Watch::default()).unwrap().result.engines
+    };
+    assert_eq!(
+        engines("herman", "ring:13"),
+        ["descent declines: coins are tossed", "factored answers"]
+    );
+    assert_eq!(engines("dijkstra", "ring:7").last().unwrap(), "descent answers");
+    assert_eq!(engines("dining", "ring:3").last().unwrap(), "explicit answers");
+}

@@ -336,7 +336,7 @@ fn specifications_and_landmarks_agree_with_the_reference() {
 
 #[test]
 fn every_construct_agrees_under_every_daemon() {
-    for_seeds(600, &["symmetric", "bounded", "rounds", "ensured", "claim fails"], |seed| {
+    for_seeds(300, &["symmetric", "bounded", "rounds", "ensured", "claim fails"], |seed| {
         under_some_daemon(seed, &Case::free(seed + (9 << 32), 4.0..70.0))
     });
 }

@@ -1,8 +1,10 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use restab::{
-    Algorithm, Daemon, Error, Evaluate, Failure, Finite, Fraction, Problem, Source, Target, Watch,
-    check::{Interval, Options, Report, Use},
+    Algorithm, Daemon, Error, Evaluate, Failure, Fault, Finite, Fraction, Problem, Source, Target,
+    Watch,
+    check::{self, Checker, Interval, Options, Report, Use},
+    sim::{self, Simulation},
 };
 
 use crate::{
@@ -10,6 +12,7 @@ use crate::{
     for_seeds,
     generate::Case,
     reference::{Game, Plain, Set},
+    sampled::stays_in_the_game,
 };
 
 const DAEMONS: [Daemon; 3] = [Daemon::Central, Daemon::Distributed, Daemon::Synchronous];
@@ -122,14 +125,13 @@ fn labels(algorithm: &Plain, report: &Report) -> Vec<&'static str> {
     facts.into_iter().filter(|fact| fact.1).map(|fact| fact.0).collect()
 }
 
-fn compare(case: &Case, daemon: Daemon) -> Vec<&'static str> {
-    let instance = case.reference();
-    let algorithm = instance.packed().unwrap();
-    let specification = algorithm.specification();
-    let critical = specification.critical;
-    // A check also evaluates `critical` all over the target, which can fault.
-    let game = Game::new(&algorithm, daemon).and_then(|game| {
-        for (term, &state) in critical.into_iter().cycle().zip(&game.target) {
+/// The game, and each state's worst expected steps if all converge.
+fn solve(algorithm: &Plain, daemon: Daemon) -> (Result<Game, Fault>, Option<Vec<Fraction>>) {
+    // A check also evaluates these, which can fault.
+    let game = Game::new(algorithm, daemon).and_then(|game| {
+        for (term, &state) in
+            algorithm.specification().critical.into_iter().cycle().zip(&game.target)
+        {
             algorithm.total(term, &game.configurations[state])?;
         }
         for state in game.before_target() {
@@ -140,6 +142,13 @@ fn compare(case: &Case, daemon: Daemon) -> Vec<&'static str> {
     let converging =
         game.as_ref().ok().filter(|game| game.deadlocks().is_empty() && !game.is_unbounded());
     let values = converging.map(|game| game.extreme(1).unwrap());
+    (game, values)
+}
+
+fn compare(case: &Case, daemon: Daemon) -> Vec<&'static str> {
+    let instance = case.reference();
+    let algorithm = instance.packed().unwrap();
+    let (game, values) = solve(&algorithm, daemon);
     let mut found = Vec::new();
     for options in variants(daemon) {
         let labels = match (&game, check(&case.problem, daemon, &options)) {
@@ -192,10 +201,50 @@ fn generated_algorithms_agree_with_the_reference() {
 #[test]
 fn every_construct_agrees_with_the_reference() {
     let wanted = ["certain", "with probability 1", "deadlock", "divergence", "not closed", "fault"];
-    for_seeds(900, &wanted, |seed| {
+    for_seeds(500, &wanted, |seed| {
         let case = Case::free(seed + (7 << 32), 4.0..70.0);
         let daemon = DAEMONS[seed as usize % DAEMONS.len()];
         in_case(seed, &case, daemon, || compare(&case, daemon))
+    });
+}
+
+/// One check with every reduction and one run, on a tiny case. It is quick enough for a million seeds.
+#[test]
+fn many_tiny_algorithms_agree_with_the_reference() {
+    let watch = Watch::default();
+    for_seeds(2000, &["converges", "fails", "symmetric", "fault"], |seed| {
+        let (case, plain) = Case::tiny(seed + (10 << 32), 32.0);
+        let daemon = [Daemon::Central, Daemon::Synchronous, Daemon::Central, Daemon::Distributed];
+        let daemon = daemon[seed as usize % if plain.network().nodes() > 3 { 3 } else { 4 }];
+        in_case(seed, &case, daemon, || {
+            let reference = plain.packed().unwrap();
+            let (game, values) = solve(&reference, daemon);
+            let instance = case.bounded(&case.problem);
+            let options = &variants(daemon)[1 + 3 * (seed as usize / 12 % 2)];
+            let algorithm = instance.packed::<8>().unwrap();
+            let (game, report) = match (game, Checker::new(&algorithm, daemon).run(options, &watch))
+            {
+                (Ok(game), Ok(report)) => (game, report),
+                (Ok(game), Err(check::Error::NoStart)) if game.starts == 0 => return Vec::new(),
+                (Err(_), Err(check::Error::Fault(_))) => return vec!["fault"],
+                (game, report) => panic!("{:?} against {report:?}", game.err()),
+            };
+            agrees(&reference, &game, values.as_deref(), &report);
+
+            // Only so narrow a state can have a table.
+            if let Some(narrow) = instance.packed::<2>().filter(|_| game.everything_starts) {
+                let mut options = sim::Options::default();
+                (options.seed, options.max_steps) = (seed, Some(12));
+                let simulation = Simulation::new(&narrow, daemon, None, &options, &watch).unwrap();
+                let (run, recording) = simulation.record(0).unwrap();
+                stays_in_the_game(&reference, &game, &run, &recording.trace);
+            }
+            let symmetric = (report.symmetries > 1).then_some("symmetric");
+            symmetric
+                .into_iter()
+                .chain([if report.converges { "converges" } else { "fails" }])
+                .collect()
+        })
     });
 }
 

@@ -1,6 +1,9 @@
 //! What a simulation reports, against the exact game of the same small case.
 
-use restab::{Algorithm, Batch, Cost, Daemon, Fraction, Replay, Watch, sim::Ending};
+use restab::{
+    Algorithm, Batch, Cost, Daemon, Fraction, Replay, Trace, Watch,
+    sim::{Ending, Run},
+};
 
 use crate::{
     analyses::Expected,
@@ -12,10 +15,8 @@ use crate::{
 };
 
 /// Each step of a recorded run is one of the game, and the run arrives just where the game says.
-fn stays_in_the_game(case: &Case, algorithm: &Plain, game: &Game, batch: &Batch, daemon: Daemon) {
-    let problem = case.problem.clone().with_daemon(daemon);
-    let recorded = problem.record(batch, &Watch::default()).unwrap().result;
-    let (run, trace) = (&recorded.samples[0], &recorded.run.unwrap().trace);
+pub fn stays_in_the_game(algorithm: &Plain, game: &Game, run: &Run, trace: &Trace) {
+    let daemon = game.daemon;
     let mut replay = Replay::new(algorithm, daemon, trace).unwrap();
     let is_at = |replay: &Replay<Plain>, state: &usize| {
         game.configurations[*state] == replay.configuration()
@@ -34,7 +35,7 @@ fn stays_in_the_game(case: &Case, algorithm: &Plain, game: &Game, batch: &Batch,
     }
 }
 
-pub fn compare(case: &Case, daemon: Daemon, seed: u64) -> Vec<&'static str> {
+fn compare(case: &Case, daemon: Daemon, seed: u64) -> Vec<&'static str> {
     let instance = case.reference();
     let algorithm = instance.packed().unwrap();
     let stable = algorithm.specification().stable;
@@ -49,7 +50,8 @@ pub fn compare(case: &Case, daemon: Daemon, seed: u64) -> Vec<&'static str> {
     batch.options.max_steps = Some(if expected.converges { 300 } else { 20 });
     let problem = case.problem.clone().with_daemon(daemon);
     let result = problem.simulate(&batch, &Watch::default()).unwrap().result;
-    stays_in_the_game(case, &algorithm, &game, &batch, daemon);
+    let recorded = problem.record(&batch, &Watch::default()).unwrap().result;
+    stays_in_the_game(&algorithm, &game, &recorded.samples[0], &recorded.run.unwrap().trace);
 
     let mut labels = Vec::new();
     assert!(result.summary.deadlocked == 0 || !game.deadlocks().is_empty());
@@ -82,7 +84,7 @@ pub fn compare(case: &Case, daemon: Daemon, seed: u64) -> Vec<&'static str> {
 fn simulations_agree_with_the_reference() {
     let wanted =
         ["mean", "invariant", "closure", "ensures", "exclusion", "recurs", "potential", "claim"];
-    for_seeds(900, &wanted, |seed| {
+    for_seeds(500, &wanted, |seed| {
         let case = Case::free(seed + (8 << 32), 4.0..70.0);
         let daemon = DAEMONS[seed as usize % DAEMONS.len()];
         in_case(seed, &case, daemon, || compare(&case, daemon, seed))

@@ -73,7 +73,8 @@ def test_a_format_settles_a_file_with_two_meanings(tmp_path):
 
 
 def test_networkx_weights_are_read_as_those_of_a_file():
-    source = "goal all(p in processes: p.total == 5) def total = sum(q in neighbors: weight(q))"
+    source = """var x: 0..9  def total = sum(q in neighbors: weight(q))
+                rule add: x != total -> x := total  goal all(p in processes: p.x == 5)"""
     assert restab.check(source, nx.Graph([(0, 1, {"Weight": 5})])).converges
     both = nx.DiGraph([(0, 1, {"weight": 2}), (1, 0, {"weight": 5})])
     with pytest.raises(restab.InputError, match="the weights 2 and 5"):

@@ -40,6 +40,18 @@ impl Case {
         (0..).map(draw).find(|case| seed.is_multiple_of(16) || case.is_lively()).unwrap()
     }
 
+    /// The first such draw with up to so many configurations, and what the reference runs.
+    pub fn tiny(seed: u64, most: f64) -> (Self, Instance) {
+        let mut random = Random::new(seed, 0);
+        loop {
+            let case = Generator::new(&mut random).free();
+            let instance = case.reference();
+            if configurations(&instance) <= most {
+                return (case, instance);
+            }
+        }
+    }
+
     /// Whether some of a few configurations are in the target, and a process is enabled in another.
     fn is_lively(&self) -> bool {
         let instance = self.reference();
@@ -57,10 +69,14 @@ impl Case {
         seen == [true; 2]
     }
 
-    /// What the reference runs. No generated `int` goes further than 1 from its starts.
     pub fn reference(&self) -> Instance {
-        let program = self.plain.program().unwrap_or_else(|error| panic!("{error}\n{self}"));
-        let instance = program.with_room(&self.plain.graph.network().unwrap(), 1);
+        self.bounded(&self.plain)
+    }
+
+    /// No generated `int` goes further than 1 from its starts.
+    pub fn bounded(&self, problem: &Problem) -> Instance {
+        let network = problem.graph.network().unwrap();
+        let instance = problem.program().and_then(|program| Ok(program.with_room(&network, 1)?));
         instance.unwrap_or_else(|error| panic!("{error}\n{self}"))
     }
 

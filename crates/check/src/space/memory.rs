@@ -152,3 +152,36 @@ impl Memory {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use restab_graph::Random;
+
+    use super::*;
+
+    #[test]
+    fn an_interned_monitor_says_what_a_packed_one_does() {
+        let [packed, interned] =
+            [128, 0].map(|room| Memory::new(7, Daemon::Bounded(2), Cost::Rounds, room).unwrap());
+        assert!(packed.interned(0).is_none() && interned.interned(0).is_some());
+        let mut random = Random::new(0, 0);
+        let mut image: Vec<u32> = (0..7).collect();
+        let mut words = [0; 2];
+        let mut refusals = 0;
+        for _ in 0..3000 {
+            let movers = Mask::from(random.below(128) & random.below(128));
+            let waiting = Mask::from(random.below(128) | random.below(128)) & !movers;
+            let allowed = packed.allows(words[0], waiting, movers);
+            assert_eq!(interned.allows(words[1], waiting, movers), allowed);
+            refusals += u32::from(!allowed);
+            if allowed {
+                random.shuffle(&mut image);
+                words = [(&packed, words[0]), (&interned, words[1])].map(|(memory, word)| {
+                    memory.permuted(memory.after(word, movers, waiting), &image)
+                });
+                assert_eq!(packed.history(words[0]), interned.history(words[1]));
+            }
+        }
+        assert!(refusals > 100);
+    }
+}
