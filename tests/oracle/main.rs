@@ -5,6 +5,7 @@
 mod analyses;
 mod check;
 mod counterexample;
+mod export;
 mod generate;
 mod reference;
 mod sampled;

@@ -3,7 +3,10 @@
 use restab_core::{Cost, Daemon};
 use restab_graph::Network;
 
-use super::formula::Formula;
+use super::{
+    model::{Command, Module, Reward},
+    term::{Sort, Term},
+};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Where there is a label for each set of processes.
@@ -24,6 +27,15 @@ pub(super) struct Encoding {
     bound: Option<u32>,
 }
 
+/// What the daemon and the cost remember.
+pub(super) struct Monitor {
+    /// Unless they remember nothing.
+    pub module: Option<Module>,
+    pub initial: Term,
+    /// Whether the next step starts a round.
+    pub is_fresh: Term,
+}
+
 fn label(set: &[usize]) -> String {
     format!("move{}", set.iter().map(usize::to_string).collect::<Vec<_>>().join("and"))
 }
@@ -37,6 +49,9 @@ impl Encoding {
                 return Err(error
                     .note("neither tool computes expected costs under fairness")
                     .help("choose another with --daemon"));
+            }
+            Daemon::Bounded(bound) if bound >= i32::MAX as u32 => {
+                return Err(Diagnostic::new("the daemon's bound is past PRISM's 32-bit integers"));
             }
             _ if daemon.is_central() => Labels::Sets((0..n).map(|p| vec![p]).collect()),
             Daemon::Synchronous | Daemon::Bounded(0) => Labels::Everyone,
@@ -75,91 +90,82 @@ impl Encoding {
     }
 
     /// The commands by which it takes part without moving.
-    pub fn resting(&self, p: usize) -> Vec<String> {
+    pub fn resting(&self, p: usize, enabled: &Term) -> Vec<Command> {
+        let idle = |labels, guard| Command::certain(labels, guard, Vec::new());
+        let mut labels = self.moving(p);
+        // A module with no command for a label would not block it.
         match &self.labels {
-            Labels::Everyone => vec![format!("  [step] !enabled{p} -> true;")],
-            // A module with no command for a label would not block it.
+            Labels::Everyone => vec![idle(labels, enabled.clone().not())],
             Labels::Lowest => {
-                (0..=p).map(|lowest| format!("  [from{lowest}] {} -> true;", lowest < p)).collect()
+                let own = labels.split_off(p);
+                vec![idle(labels, Term::bool(true)), idle(own, Term::bool(false))]
             }
-            Labels::Sets(_) => self
-                .moving(p)
-                .into_iter()
-                .map(|label| format!("  [{label}] false -> true;"))
-                .collect(),
+            Labels::Sets(_) => vec![idle(labels, Term::bool(false))],
         }
     }
 
-    fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
-        let n = if self.bound.is_some() { self.n } else { 0 };
-        (0..n).flat_map(move |p| (0..n).filter(move |&q| q != p).map(move |q| (p, q)))
-    }
+    /// A command cannot see who is enabled after it, so what concerns a process that has become
+    /// disabled is ignored, and cleared by the next step.
+    pub fn monitor(&self, enabled: &[Term]) -> Monitor {
+        let sets = if let Labels::Sets(sets) = &self.labels { &sets[..] } else { &[] };
+        let bound = i64::from(self.bound.unwrap_or(0));
+        let pairs = (0..self.n).flat_map(|p| (0..self.n).map(move |q| (p, q)));
+        let waits = pairs.filter(|(p, q)| bound > 0 && p != q).map(|(p, q)| {
+            (p, q, Term::variable(format!("waited{p}for{q}"), Sort::Int, vec![0..=bound]))
+        });
+        let waits = Vec::from_iter(waits);
+        let in_round = (0..self.n).filter(|_| self.cost == Cost::Rounds && !sets.is_empty());
+        let pending = Vec::from_iter(in_round.map(|p| Term::flag(format!("pending{p}"))));
+        let owed = pending.iter().zip(enabled).map(|(a, b)| Term::all([a.clone(), b.clone()]));
+        let is_fresh = Term::any(owed).not().named("fresh".into());
 
-    fn in_round(&self) -> std::ops::Range<usize> {
-        0..if self.cost == Cost::Rounds && matches!(self.labels, Labels::Sets(_)) {
-            self.n
-        } else {
-            0
-        }
-    }
-
-    /// The monitor and the round. A command cannot see who is enabled after it, so what concerns a
-    /// process that has become disabled is ignored, and cleared by the next step.
-    pub fn module(&self) -> Vec<String> {
-        let (Labels::Sets(sets), true) =
-            (&self.labels, self.pairs().count() + self.in_round().len() > 0)
-        else {
-            return Vec::new();
+        let command = |set: &Vec<usize>| {
+            let mut overdue = Vec::new();
+            let mut writes = Vec::new();
+            for (p, q, waited) in &waits {
+                let mut next = Term::int(0);
+                if !set.contains(p) {
+                    next = waited.clone();
+                    if set.contains(q) {
+                        overdue.push(Term::all([
+                            enabled[*p].clone(),
+                            next.clone().equals(Term::int(bound)),
+                        ]));
+                        next = Term::sum([next, Term::int(1)]);
+                    }
+                }
+                writes.push((waited.clone(), enabled[*p].clone().choose(next, Term::int(0))));
+            }
+            for (p, flag) in pending.iter().enumerate() {
+                let is_owed = Term::any([is_fresh.clone(), flag.clone()]);
+                let stays = [Term::bool(!set.contains(&p)), enabled[p].clone(), is_owed];
+                writes.push((flag.clone(), Term::all(stays)));
+            }
+            Command::certain(vec![label(set)], Term::any(overdue).not(), writes)
         };
-        let (bound, mut lines) = (self.bound.unwrap_or(0), vec![String::new()]);
-        let owed = self.in_round().map(|p| Formula::text(format!("(pending{p} & enabled{p})")));
-        lines.extend([
-            format!("formula fresh = {};", Formula::any(owed).not()),
-            "module daemon".to_owned(),
-        ]);
-        lines.extend(self.pairs().map(|(p, q)| format!("  waited{p}for{q} : [0..{bound}];")));
-        lines.extend(self.in_round().map(|p| format!("  pending{p} : bool;")));
-        for set in sets {
-            let overdue = self.pairs().filter(|(p, q)| !set.contains(p) && set.contains(q));
-            let guard =
-                Formula::any(overdue.map(|(p, q)| {
-                    Formula::text(format!("(enabled{p} & waited{p}for{q} = {bound})"))
-                }))
-                .not();
-            let counters = self.pairs().map(|(p, q)| match set.contains(&p) {
-                true => format!("(waited{p}for{q}' = 0)"),
-                false => format!(
-                    "(waited{p}for{q}' = (enabled{p} ? waited{p}for{q} + {} : 0))",
-                    u8::from(set.contains(&q))
-                ),
-            });
-            let pending = self.in_round().map(|p| match set.contains(&p) {
-                true => format!("(pending{p}' = false)"),
-                false => format!("(pending{p}' = (enabled{p} & (fresh | pending{p})))"),
-            });
-            lines.push(format!(
-                "  [{}] {guard} -> {};",
-                label(set),
-                counters.chain(pending).collect::<Vec<_>>().join(" & ")
-            ));
-        }
-        lines.push("endmodule".to_owned());
-        lines
+        let variables = Vec::from_iter(waits.iter().map(|wait| &wait.2).chain(&pending).cloned());
+        let at_rest = waits.iter().map(|wait| wait.2.clone().equals(Term::int(0)));
+        let initial = Term::all(at_rest.chain(pending.iter().cloned().map(Term::not)));
+        let module = (!variables.is_empty()).then(|| Module {
+            name: "daemon".into(),
+            variables,
+            commands: sets.iter().map(command).collect(),
+        });
+        Monitor { module, initial, is_fresh }
     }
 
-    pub fn initial(&self) -> impl Iterator<Item = Formula> {
-        let counters = self.pairs().map(|(p, q)| format!("(waited{p}for{q} = 0)"));
-        counters.chain(self.in_round().map(|p| format!("(!pending{p})"))).map(Formula::text)
-    }
-
-    pub fn rewards(&self) -> Vec<String> {
+    pub fn rewards(&self, enabled: &[Term], is_fresh: &Term) -> Vec<Reward> {
+        let one = |guard: &Term| Reward { label: None, guard: guard.clone(), amount: 1 };
+        let moves = |set: &Vec<_>| Reward {
+            label: Some(label(set)),
+            guard: Term::bool(true),
+            amount: set.len(),
+        };
         match (self.cost, &self.labels) {
-            (Cost::Moves, Labels::Sets(sets)) => {
-                sets.iter().map(|set| format!("  [{}] true : {};", label(set), set.len())).collect()
-            }
-            (Cost::Moves, _) => (0..self.n).map(|p| format!("  enabled{p} : 1;")).collect(),
-            (Cost::Rounds, Labels::Sets(_)) => vec!["  fresh : 1;".to_owned()],
-            _ => vec!["  true : 1;".to_owned()],
+            (Cost::Moves, Labels::Sets(sets)) => sets.iter().map(moves).collect(),
+            (Cost::Moves, _) => enabled.iter().map(one).collect(),
+            (Cost::Rounds, _) => vec![one(is_fresh)],
+            (Cost::Steps, _) => vec![one(&Term::bool(true))],
         }
     }
 }

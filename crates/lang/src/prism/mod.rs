@@ -3,23 +3,25 @@
 //! Each process is a module whose commands are the rules, evaluated symbolically. So the other tool
 //! shares nothing with restab's engines but the parser and the types.
 
+mod cells;
 mod daemon;
-mod formula;
+mod model;
+mod print;
 mod symbolic;
+mod term;
 
 use restab_core::{Cost, Daemon, Target};
 
 use self::{
     daemon::Encoding,
-    formula::Formula,
-    symbolic::{Branch, Symbolic},
+    model::{Command, Model, Module, Update},
+    symbolic::{Action, Branch, Symbolic},
+    term::Term,
 };
 use crate::{
     Error, Instance,
     diagnostic::{Diagnostic, Result},
     instance::Machine,
-    layout::Values,
-    value::{Arithmetic, Comparison, Value},
 };
 
 const MAX_PROCESSES: usize = 1000;
@@ -33,139 +35,101 @@ pub struct Prism {
 
 impl Instance {
     pub fn prism(&self, daemon: Daemon, cost: Cost) -> std::result::Result<Prism, Error> {
-        export(&self.machine, daemon, cost)
-            .map_err(|error| Error::new(&self.machine.sources, vec![*error]))
+        let model = model(&self.machine, daemon, cost)
+            .map_err(|error| Error::new(&self.machine.sources, vec![*error]))?;
+        Ok(Prism { model: model.to_string(), property: model.property() })
     }
 }
 
-fn export(machine: &Machine, daemon: Daemon, cost: Cost) -> Result<Prism> {
-    let (program, n) = (&machine.program, machine.network.nodes());
+fn model(machine: &Machine, daemon: Daemon, cost: Cost) -> Result<Model> {
+    let program = &machine.program;
+    let n = machine.network.nodes();
     if n > MAX_PROCESSES {
         return Err(Diagnostic::new(format!("an export has at most {MAX_PROCESSES} processes")));
     }
+    if program.stable && matches!(daemon, Daemon::Bounded(1..)) {
+        let cause = format!("what is stable under the {daemon} daemon depends on the past");
+        return Err(Diagnostic::new(cause).help("choose another with --daemon"));
+    }
     let encoding = Encoding::new(&machine.network, daemon, cost)?;
-    let mut symbolic = Symbolic::new(machine);
-    let operator = if daemon.is_random() { "R" } else { "Rmax" };
-    let target = if program.stable { "(P>=1 [ G \"target\" ])" } else { "\"target\"" };
-    let property = format!("filter(max, {operator}=? [ F {target} ], \"init\")");
-    let mut lines = vec![format!("// The worst expected {cost}: {property}")];
-    lines.extend(
-        program
-            .symbols
-            .iter()
-            .enumerate()
-            .map(|(number, name)| format!("// {number} stands for {name}")),
-    );
-    lines.extend([
-        String::new(),
-        if daemon.is_random() { "dtmc" } else { "mdp" }.to_owned(),
-        String::new(),
-    ]);
-
-    let actions: Vec<_> = (0..n).map(|p| symbolic.actions(p)).collect::<Result<_>>()?;
-    for (p, own) in actions.iter().enumerate() {
-        lines.push(format!(
-            "formula enabled{p} = {};",
-            Formula::any(own.iter().map(|action| action.guard.clone()))
-        ));
-    }
-    lines.push(format!("formula reached = {};", symbolic.predicate(&program.target)?));
-    let running = if program.kind == Target::Goal { "!reached & " } else { "" };
+    let cells: Vec<_> = (0..n).map(|p| cells::cells(machine, p)).collect::<Result<_>>()?;
+    let mut symbolic = Symbolic::new(machine, &cells);
+    let actions = symbolic.actions()?;
+    let enabled = symbolic.enabled().to_vec();
+    let target = symbolic.test(&program.target)?.named("reached".into());
+    let is_running =
+        if program.kind == Target::Goal { target.clone().not() } else { Term::bool(true) };
     let mut initial: Vec<_> =
-        program.initial.iter().map(|expr| symbolic.predicate(expr)).collect::<Result<_>>()?;
+        program.initial.iter().map(|expr| symbolic.test(expr)).collect::<Result<_>>()?;
 
-    for (p, own) in actions.into_iter().enumerate() {
-        lines.extend([String::new(), format!("module process{p}")]);
-        let cells = symbolic.cells(p);
-        let names: Vec<_> = cells.iter().map(|&cell| symbolic.name(cell, p)).collect();
-        for (&(variable, _), name) in cells.iter().zip(&names) {
-            let (declared, constraint) = declaration(machine, variable, p, name)?;
-            lines.push(format!("  {name} : {declared};"));
-            initial.push(constraint);
+    let mut modules = Vec::new();
+    for (p, (cells, mut actions)) in cells.iter().zip(actions).enumerate() {
+        if daemon.is_random() && actions.len() > 1 {
+            actions = vec![mixed(actions, enabled[p].clone())];
         }
-        let mut commands: Vec<_> =
-            own.into_iter().map(|action| (action.name, action.guard, action.branches)).collect();
-        if daemon.is_random() && commands.len() > 1 {
-            // The process comes first and then the rule, so its rules are one command.
-            let count = Formula::sum(commands.iter().map(|command| command.1.clone().indicator()));
-            let share = |(_, guard, branches): (_, Formula, Vec<Branch>)| {
-                let weight = guard.choose(
-                    Formula::int(1).apply(
-                        Arithmetic::Divide,
-                        count.clone().apply(Arithmetic::Max, Formula::int(1)),
-                    ),
-                    Formula::int(0),
-                );
-                branches.into_iter().map(move |branch| branch.weighted(&weight))
+        let update = |Branch { probability, state }| {
+            let writes = cells.iter().map(|cell| cell.term.clone()).zip(state);
+            Update { probability, writes: writes.filter(|(old, new)| old != new).collect() }
+        };
+        let mut commands = Vec::new();
+        for Action { name, guard, branches } in actions {
+            let command = Command {
+                labels: encoding.moving(p),
+                guard: Term::all([is_running.clone(), guard]),
+                updates: branches.into_iter().map(update).collect(),
+                comment: Some(name),
             };
-            commands = vec![(
-                "any rule".to_owned(),
-                Formula::text(format!("enabled{p}")),
-                commands.into_iter().flat_map(share).collect(),
-            )];
+            symbolic.admit(command.size(), command.overflows())?;
+            commands.push(command);
         }
-        for (name, guard, branches) in commands {
-            let updates: Vec<_> = branches.iter().map(|branch| branch.update(&names)).collect();
-            for label in encoding.moving(p) {
-                lines.push(format!(
-                    "  [{label}] {running}{guard} -> {}; // {name}",
-                    updates.join(" + ")
-                ));
-                symbolic.spend(lines[lines.len() - 1].len())?;
-            }
-        }
-        lines.extend(encoding.resting(p));
-        lines.push("endmodule".to_owned());
+        commands.extend(encoding.resting(p, &enabled[p]));
+        let variables =
+            cells.iter().filter(|cell| cell.is_variable()).map(|cell| cell.term.clone());
+        modules.push(Module {
+            name: format!("process{p}"),
+            variables: variables.collect(),
+            commands,
+        });
+        initial.extend(cells.iter().map(|cell| cell.is_valid()));
     }
-    lines.extend(encoding.module());
-    initial.extend(encoding.initial());
-    lines.extend([String::new(), format!("init {} endinit", Formula::all(initial))]);
-    lines.extend(["label \"target\" = reached;".to_owned(), format!("rewards \"{cost}\"")]);
-    lines.extend(encoding.rewards().into_iter().chain(["endrewards\n".to_owned()]));
-    Ok(Prism { model: lines.join("\n"), property })
+
+    let monitor = encoding.monitor(&enabled);
+    let rewards = encoding.rewards(&enabled, &monitor.is_fresh);
+    initial.push(monitor.initial);
+    modules.extend(monitor.module);
+    // Storm finds no initial state in a model without variables.
+    if modules.iter().all(|module| module.variables.is_empty()) {
+        let unused = Term::flag("unused".into());
+        initial.push(unused.clone().not());
+        modules[0].variables.push(unused);
+    }
+    let formulas = enabled.into_iter().chain([target.clone(), monitor.is_fresh]).collect();
+    let initial = Term::all(initial);
+    symbolic.admit(initial.plain_size(), initial.overflows() || target.overflows())?;
+    Ok(Model {
+        is_random: daemon.is_random(),
+        symbols: program.symbols.clone(),
+        formulas,
+        modules,
+        initial,
+        target,
+        is_stable: program.stable,
+        cost,
+        rewards,
+    })
 }
 
-/// The type of a variable, and what rules out the gaps in it. A pointer is a node, or -1 for none.
-fn declaration(
-    machine: &Machine,
-    variable: usize,
-    p: usize,
-    name: &str,
-) -> Result<(String, Formula)> {
-    let field = &machine.layout.fields[variable];
-    if field.start.is_some() {
-        return Err(Diagnostic::new(format!(
-            "`{}` is unbounded, and a PRISM model is finite",
-            field.name
-        )));
-    }
-    let (decode, bits) =
-        (|bits| field.decode(&machine.network, p, bits), field.bits(&machine.network, p));
-    let size = bits.end - bits.start;
-    let mut words: Vec<_> = match &field.values {
-        Values::Bool => {
-            let pinned =
-                |bits| Formula::text(name).compare(Comparison::Equal, Formula::known(decode(bits)));
-            return Ok(("bool".to_owned(), field.pin(p).map_or(Formula::bool(true), pinned)));
-        }
-        Values::Range { .. } => [bits.start, bits.end - 1].map(|bits| decode(bits).word()).into(),
-        Values::Ids(ids) => bits.map(|bits| ids.scaled[bits as usize]).collect(),
-        _ => bits.map(|bits| decode(bits).word()).collect(),
+/// A random daemon picks the process first and then the rule, so its rules are one command.
+fn mixed(actions: Vec<Action>, guard: Term) -> Action {
+    let count = Term::sum(actions.iter().map(|action| action.guard.clone().indicator()));
+    let each = Term::int(1).ratio(Term::max([count, Term::int(1)]));
+    let share = |Action { guard, branches, .. }| {
+        let weight = guard.choose(each.clone(), Term::int(0));
+        branches.into_iter().map(move |branch: Branch| branch.weighted(&weight))
     };
-    words.sort_unstable();
-    let (low, high) = (words[0], words[words.len() - 1]);
-    if i32::try_from(low).and(i32::try_from(high)).is_err() {
-        return Err(Diagnostic::new(format!(
-            "the range of `{}` is past PRISM's 32-bit integers",
-            field.name
-        )));
+    Action {
+        name: "any rule".to_owned(),
+        guard,
+        branches: actions.into_iter().flat_map(share).collect(),
     }
-    let is = |&word: &i64| {
-        Formula::text(name).compare(Comparison::Equal, Formula::known(Value::Int(word)))
-    };
-    let gaps = high.abs_diff(low) + 1 > size;
-    Ok((
-        format!("[{low}..{high}]"),
-        if gaps { Formula::any(words.iter().map(is)) } else { Formula::bool(true) },
-    ))
 }

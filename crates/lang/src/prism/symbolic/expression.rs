@@ -1,0 +1,190 @@
+//! Expressions as exact values.
+
+use restab_core::Fraction;
+
+use super::{Symbolic, sets::Member};
+use crate::{
+    diagnostic::Result,
+    ir::{Binder, Expr, Kind, Link, Property, Quantifier, Sort},
+    prism::term::{Exact, Term},
+    value::{Comparison, Value},
+};
+
+impl Symbolic<'_> {
+    /// Of an expression that is never a fraction: a Boolean, or a process.
+    pub fn test(&mut self, expr: &Expr) -> Result<Term> {
+        Ok(self.value(expr)?.numerator)
+    }
+
+    pub(super) fn value(&mut self, expr: &Expr) -> Result<Exact> {
+        let value = match &expr.kind {
+            Kind::Value(value) => known(value),
+            Kind::Constant(_) | Kind::Metric(_) => known(&self.machine.fixed().value(expr)?),
+            Kind::Local(slot) => self.locals[*slot].clone(),
+            Kind::Let(slot, parts) => {
+                let value = self.value(&parts[0])?;
+                self.bind(*slot, value);
+                self.value(&parts[1])?
+            }
+            Kind::Present(process, _) => self.value(process)?,
+            Kind::Read(property, process) => {
+                match self.by_cases(process, |this, p| this.read(*property, p).map(Some))? {
+                    Some(value) => value,
+                    None => self.read(*property, 0)?,
+                }
+            }
+            Kind::Link(link, ends) => {
+                let at = |this: &mut Self, p| {
+                    this.by_cases(&ends[1], |this, q| Ok(this.link(*link, p, q)))
+                };
+                self.by_cases(&ends[0], at)?.unwrap_or_else(|| self.unreached(*link))
+            }
+            Kind::If(parts) => match self.test(&parts[0])? {
+                always if always.is(true) => self.value(&parts[1])?,
+                never if never.is(false) => self.value(&parts[2])?,
+                condition => {
+                    Exact::choose(condition, self.value(&parts[1])?, self.value(&parts[2])?)
+                }
+            },
+            Kind::And(parts) => Term::all(self.until(false, parts)?).into(),
+            Kind::Or(parts) => Term::any(self.until(true, parts)?).into(),
+            Kind::Not(operand) => self.test(operand)?.not().into(),
+            Kind::Abs(operand) => self.value(operand)?.abs(),
+            Kind::Arithmetic(operator, operands) => {
+                self.value(&operands[0])?.apply(*operator, self.value(&operands[1])?)
+            }
+            Kind::Compare(comparison, operands) => {
+                self.value(&operands[0])?.compare(*comparison, self.value(&operands[1])?).into()
+            }
+            Kind::In(operands) => {
+                let value = self.value(&operands[0])?;
+                self.contains(&operands[1], value)?.into()
+            }
+            Kind::Fold(quantifier, binder, body) => self.fold(*quantifier, binder, body)?,
+            Kind::Neighbors(_)
+            | Kind::Processes
+            | Kind::Range(_)
+            | Kind::List(_)
+            | Kind::ByPort(_) => {
+                unreachable!("the types keep sets apart from values")
+            }
+        };
+        self.vet(&value, expr.span)?;
+        Ok(value)
+    }
+
+    /// The operands up to the first that is this constant.
+    fn until(&mut self, decisive: bool, parts: &[Expr]) -> Result<Vec<Term>> {
+        let mut terms: Vec<Term> = Vec::new();
+        for part in parts {
+            if !terms.last().is_some_and(|last| last.is(decisive)) {
+                terms.push(self.test(part)?);
+            }
+        }
+        Ok(terms)
+    }
+
+    /// What `at` gives for the node that a process is. Nodes for which it gives nothing are left out.
+    fn by_cases(
+        &mut self,
+        process: &Expr,
+        mut at: impl FnMut(&mut Self, usize) -> Result<Option<Exact>>,
+    ) -> Result<Option<Exact>> {
+        let mut cases = Vec::new();
+        for (here, p) in self.nodes(process)? {
+            cases.extend(at(self, p)?.map(|value| (here, value)));
+        }
+        Ok(cases.pop().map(|(_, last)| Exact::first(&cases, last)))
+    }
+
+    /// The nodes that a process may be, each after when it is.
+    pub(super) fn nodes(&mut self, process: &Expr) -> Result<Vec<(Term, usize)>> {
+        let term = self.test(process)?;
+        let nodes = Vec::from_iter(term.values().into_iter().flat_map(usize::try_from));
+        self.spend(nodes.len().saturating_mul(term.size()))?;
+        Ok(nodes.into_iter().map(|p| (term.clone().equals(Term::int(p)), p)).collect())
+    }
+
+    fn read(&mut self, property: Property, p: usize) -> Result<Exact> {
+        Ok(match property {
+            Property::Variable(variable) => self.cell(p, variable, 0),
+            Property::Enabled => self.enabled[p].clone().into(),
+            Property::Id | Property::Root | Property::Degree | Property::Left | Property::Right => {
+                known(&self.machine.fixed().read(property, p)?)
+            }
+        })
+    }
+
+    fn link(&self, link: Link, p: usize, q: usize) -> Option<Exact> {
+        let number = self.machine.link(link, p, q)?;
+        Some(match link {
+            Link::Entry(variable) => self.cell(p, variable, number as usize),
+            Link::Port | Link::Weight | Link::Distance => Term::int(number).into(),
+        })
+    }
+
+    /// For a link that is not there.
+    fn unreached(&self, link: Link) -> Exact {
+        match link {
+            Link::Entry(variable) => known(&self.machine.layout.fields[variable].sort().value(0)),
+            Link::Port | Link::Weight | Link::Distance => Term::int(0).into(),
+        }
+    }
+
+    fn fold(&mut self, quantifier: Quantifier, binder: &Binder, body: &Expr) -> Result<Exact> {
+        let mut members = Vec::new();
+        let mut shares = Vec::new();
+        self.visit(binder, |this, (counts, member)| {
+            members.push(member);
+            this.value(body).map(|share| shares.push((counts, share)))
+        })?;
+        let tests = shares.iter().map(|(counts, share)| (counts.clone(), share.numerator.clone()));
+        Ok(match quantifier {
+            Quantifier::All => {
+                Term::all(tests.map(|(counts, it)| Term::any([counts.not(), it]))).into()
+            }
+            Quantifier::Any => Term::any(tests.map(|(counts, it)| Term::all([counts, it]))).into(),
+            Quantifier::Count => {
+                Term::sum(tests.map(|(counts, it)| Term::all([counts, it]).indicator())).into()
+            }
+            Quantifier::Sum => Exact::combine(or_else(&shares, 0.into()), Term::sum),
+            Quantifier::Min | Quantifier::Max => extreme(quantifier, &shares),
+            Quantifier::ArgMin(sort) | Quantifier::ArgMax(sort) => {
+                let best = extreme(quantifier, &shares);
+                self.spend(members.len().saturating_mul(best.size()))?;
+                let wins = |(counts, share): Member| {
+                    Term::all([counts, share.compare(Comparison::Equal, best.clone())])
+                };
+                let cases = Vec::from_iter(shares.into_iter().map(wins).zip(members));
+                let nobody =
+                    if sort == Sort::Process { Value::Process(None) } else { sort.value(0) };
+                Exact::first(&cases, known(&nobody))
+            }
+        })
+    }
+}
+
+fn known(value: &Value) -> Exact {
+    match value {
+        Value::Bool(value) => Term::bool(*value).into(),
+        other => other.fraction().into(),
+    }
+}
+
+/// Each share, or this number where its member does not count.
+fn or_else(shares: &[Member], idle: Fraction) -> Vec<Exact> {
+    let counted = |(counts, share): Member| Exact::choose(counts, share, idle.clone().into());
+    shares.iter().cloned().map(counted).collect()
+}
+
+/// The least or the greatest share. A member that does not count gets one that beats no other.
+fn extreme(quantifier: Quantifier, shares: &[Member]) -> Exact {
+    let bounds = shares.iter().map(|(_, share)| share.bounds());
+    match bounds.reduce(|a, b| a.hull(&b)) {
+        None => Term::int(0).into(),
+        Some(all) if quantifier.preference() == Some(Comparison::Less) => {
+            Exact::combine(or_else(shares, all.high), Term::min)
+        }
+        Some(all) => Exact::combine(or_else(shares, all.low), Term::max),
+    }
+}

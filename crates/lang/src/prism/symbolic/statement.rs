@@ -1,0 +1,135 @@
+//! Statements as the branches that they can take.
+
+use super::{
+    Branch, Symbolic, overflow,
+    sets::{Member, is_among},
+};
+use crate::{
+    diagnostic::{Result, Span},
+    ir::{Binder, Statement},
+    prism::term::{Exact, Term},
+};
+
+/// The work of one branch, beside that of its terms.
+const BRANCH_WORK: usize = 8;
+
+impl Symbolic<'_> {
+    pub(super) fn run(
+        &mut self,
+        statement: &Statement,
+        p: usize,
+        before: Branch,
+    ) -> Result<Vec<Branch>> {
+        self.run_at(statement, p, 0, before)
+    }
+
+    /// An array is written at `port`.
+    fn run_at(
+        &mut self,
+        statement: &Statement,
+        p: usize,
+        port: usize,
+        before: Branch,
+    ) -> Result<Vec<Branch>> {
+        self.spend(before.size().saturating_add(BRANCH_WORK))?;
+        self.moving = Some((p, before.state.clone()));
+        let assigned = |this: &mut Self, variable: usize, value: Exact, span: Span| {
+            let place = this.place(p, variable, port);
+            let mut after = before.clone();
+            after.state[place] = exact(this.cells[p][place].held(value), span)?;
+            this.spend(after.size().saturating_add(BRANCH_WORK)).map(|()| after)
+        };
+        let arms: Vec<(Term, &Statement)> = match statement {
+            Statement::Assign(variable, expr) => {
+                let value = self.value(expr)?;
+                return Ok(vec![assigned(self, *variable, value, expr.span)?]);
+            }
+            Statement::Draw(variable, binder) => {
+                let members = self.filtered(binder)?;
+                let count = Term::sum(members.iter().map(|member| member.0.clone().indicator()));
+                self.spend(members.len().saturating_mul(count.size()))?;
+                let each = Term::int(1).ratio(Term::max([count.clone(), Term::int(1)]));
+                // PRISM wants chances that sum to 1 even in states that no run reaches.
+                let idle = Some(count.equals(Term::int(0))).filter(|is_empty| !is_empty.is(false));
+                let idle = idle.map(|is_empty| Ok(before.clone().weighted(&is_empty.indicator())));
+                let branch = |(is_member, value): Member| {
+                    let after = assigned(self, *variable, value, binder.set.span)?;
+                    Ok(after.weighted(&is_member.choose(each.clone(), Term::int(0))))
+                };
+                return members.into_iter().map(branch).chain(idle).collect();
+            }
+            Statement::AtPorts(binder, each) => return self.at_ports(binder, each, p, &before),
+            Statement::Block(parts) => {
+                return parts.iter().try_fold(vec![before], |branches, part| {
+                    let after = branches.into_iter().map(|branch| self.run(part, p, branch));
+                    Ok(after.collect::<Result<Vec<_>>>()?.concat())
+                });
+            }
+            Statement::If(condition, arms) => {
+                let condition = self.test(condition)?;
+                vec![
+                    (condition.clone().indicator(), &arms[0]),
+                    (condition.not().indicator(), &arms[1]),
+                ]
+            }
+            Statement::Choose(_, arms) => arms
+                .iter()
+                .map(|(chance, arm)| Ok((exact(self.value(chance)?.real(), chance.span)?, arm)))
+                .collect::<Result<_>>()?,
+            Statement::Toss(odds, arms) => {
+                let chances = odds.probabilities().iter().map(|it| Exact::from(it.clone()).real());
+                chances.zip(arms).collect()
+            }
+        };
+        let mut branches = Vec::new();
+        for (weight, arm) in arms.into_iter().filter(|arm| !arm.0.is(false)) {
+            branches.extend(self.run(arm, p, before.clone().weighted(&weight))?);
+        }
+        Ok(if branches.is_empty() { vec![before] } else { branches })
+    }
+
+    /// Each port in turn, with the statement reading what was there before any of them.
+    fn at_ports(
+        &mut self,
+        binder: &Binder,
+        each: &Statement,
+        p: usize,
+        before: &Branch,
+    ) -> Result<Vec<Branch>> {
+        let members = self.filtered(binder)?;
+        let unweighted = Branch { probability: Term::int(1), ..before.clone() };
+        let mut branches = vec![before.clone()];
+        for (port, &q) in self.machine.network.neighbors(p).iter().enumerate() {
+            let q = Exact::from(Term::int(q));
+            let is_written = is_among(&members, &q);
+            if is_written.is(false) {
+                continue;
+            }
+            self.bind(binder.slot, q);
+            let mut longer = Vec::new();
+            for (number, own) in
+                self.run_at(each, p, port, unweighted.clone())?.into_iter().enumerate()
+            {
+                // Where the port is not written, the first branch stands for leaving it alone.
+                let weight =
+                    is_written.clone().choose(own.probability, Term::int(u8::from(number == 0)));
+                for mut branch in branches.iter().cloned() {
+                    self.spend(branch.size().saturating_add(BRANCH_WORK))?;
+                    for (at, (new, old)) in own.state.iter().zip(&before.state).enumerate() {
+                        if new != old {
+                            branch.state[at] = is_written.clone().choose(new.clone(), old.clone());
+                        }
+                    }
+                    longer.push(branch.weighted(&weight));
+                }
+            }
+            branches = longer;
+        }
+        Ok(branches)
+    }
+}
+
+/// For a term that nothing is built around, so that no table can take in its overflow.
+fn exact(term: Term, span: Span) -> Result<Term> {
+    if term.overflows() { Err(overflow().at(span, "")) } else { Ok(term) }
+}
