@@ -23,37 +23,8 @@
 //!
 //! The examples `custom_algorithm` and `custom_daemon` show the last two.
 
-mod allocator;
-mod built;
-#[doc(hidden)]
-pub mod cli;
-#[cfg(unix)]
-#[doc(hidden)]
-pub mod deploy;
-mod error;
-mod files;
-pub mod html;
-#[doc(hidden)]
-pub mod limits;
-mod native;
-mod network;
-pub mod papers;
-mod problem;
 pub mod remote;
-mod saved;
-mod simulate;
-mod source;
-mod start;
-mod survey;
-pub mod sweep;
-mod symmetries;
-mod text;
 
-pub use allocator::Allocator;
-pub use error::Error;
-pub use native::Native;
-pub use network::Graph;
-pub use problem::{Answer, Problem, Scope, Setting};
 pub use restab_check as check;
 pub use restab_core::{
     Action, Algorithm, Claim, Coin, Cost, Counterexample, Daemon, Decision, Domain, Evaluate,
@@ -64,14 +35,43 @@ pub use restab_core::{
 };
 pub use restab_graph as graph;
 pub use restab_lang as lang;
+pub use restab_papers as papers;
+pub use restab_problem::{
+    Answer, Batch, Case, ClaimEstimate, Error, Graph, Native, Problem, Replayed, Saved, Scope,
+    Searched, Setting, Simulated, Size, Source, Survey, Symmetries, Tightest, TooLarge, Varied,
+    allocator::Allocator,
+};
 pub use restab_sim as sim;
 pub use restab_symmetry as symmetry;
 pub use restab_universal as universal;
-pub use saved::{Replayed, Saved};
-pub use simulate::{Batch, ClaimEstimate, Searched, Simulated};
-pub use source::Source;
-pub use survey::{Case, Size, Survey, Tightest, TooLarge, Varied};
-pub use symmetries::Symmetries;
+
+/// Results as one self-contained web page.
+///
+/// ```
+/// use restab::{Problem, Source, Watch, check::Options, html::Page};
+///
+/// let (problem, watch) = (Problem::new(Source::find("herman")?, "ring:5"), Watch::default());
+/// let mut options = Options::default();
+/// options.cheap_witness = true;
+/// let answer = problem.check(&options, &watch)?;
+/// let html = Page::check(&problem, &answer, &watch)?.to_html();
+/// assert!(html.contains("is self-stabilizing"));
+/// # Ok::<(), restab::Error>(())
+/// ```
+pub mod html {
+    pub use restab_html::{Gallery, Page};
+}
+
+pub mod sweep {
+    //! Checks or simulations over many networks, parameters and daemons.
+    //!
+    //! [`points`] lists the problems, each of which makes a [`Job`], and a [`Sweep`] goes through those.
+
+    pub use restab_sweep::{
+        Finished, Fit, Growth, Job, MAX_POINTS, Row, Store, Sweep, Task, fits, graphs, points,
+        status, text::table,
+    };
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

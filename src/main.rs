@@ -2,5 +2,5 @@
 static ALLOCATOR: restab::Allocator = restab::Allocator;
 
 fn main() -> std::process::ExitCode {
-    restab::cli::run(std::env::args_os(), Vec::new()).into()
+    restab_cli::run(std::env::args_os(), Vec::new()).into()
 }

@@ -137,6 +137,21 @@ fn a_check_plays_its_worst_run_or_its_counterexample() {
 }
 
 #[test]
+fn a_page_follows_the_worst_daemon_only_if_its_caller_got_it() {
+    const WORST: &str = "The daemon makes the worst choices";
+    for graph in ["ring:4", "ring:4 --root all"] {
+        assert!(page(&Folder::new(), &format!("check dijkstra -g {graph}"), 0).contains(WORST));
+    }
+    let problem = restab::Problem::new(restab::Source::find("dijkstra").unwrap(), "ring:4");
+    let watch = restab::Watch::default();
+    let html = |answer: &_| restab::html::Page::check(&problem, answer, &watch).unwrap().to_html();
+    let mut answer = problem.check(&Default::default(), &watch).unwrap();
+    assert!(!html(&answer).contains(WORST));
+    problem.add_witness(&mut answer.result, &watch).unwrap();
+    assert!(html(&answer).contains(WORST));
+}
+
+#[test]
 fn every_built_in_algorithm_has_a_run_to_show() {
     let folder = Folder::new();
     for source in restab::Source::built_in() {

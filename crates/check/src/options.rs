@@ -18,6 +18,8 @@ pub struct Options {
     pub boundedness: bool,
     /// Also find the daemon that attains the worst value.
     pub witness: bool,
+    /// The same, but only where it is cheap to list. A web page plays its run under that daemon.
+    pub cheap_witness: bool,
     /// Work on orbits of configurations.
     pub symmetry: Use,
     /// Sort processes that can change places freely, rather than list their permutations.

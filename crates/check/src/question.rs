@@ -13,6 +13,7 @@ pub(crate) enum Figure {
     MeanService,
     Boundedness,
     Witness,
+    CheapWitness,
 }
 
 /// What one pass over the states must find out. It has one cost, since that decides what a state remembers.
@@ -37,6 +38,7 @@ impl Question {
             options.mean_service.then_some(Figure::MeanService),
             options.boundedness.then_some(Figure::Boundedness),
             options.witness.then_some(Figure::Witness),
+            options.cheap_witness.then_some(Figure::CheapWitness),
         ];
         let question = Self {
             daemon,

@@ -53,7 +53,7 @@ pub struct Report {
     pub bits_per_process: Option<u32>,
     pub warnings: Vec<Warning>,
     pub counterexamples: Vec<Counterexample>,
-    /// Only where [`Options::witness`](crate::Options::witness) asks for it.
+    /// Only where [`Options::witness`](crate::Options::witness) or `cheap_witness` asks for it.
     #[serde(skip)]
     pub witness: Option<Witness>,
     /// The reachable configurations, with what the daemon or a round remembers, up to symmetry.
@@ -77,6 +77,18 @@ impl Report {
     /// Whether every verdict is true.
     pub fn holds(&self) -> bool {
         self.counterexamples.is_empty()
+    }
+
+    /// Whether [`Options::cheap_witness`](crate::Options::cheap_witness) has a daemon to add.
+    pub fn lacks_cheap_witness(&self) -> bool {
+        // With coins, the daemon may need a decision for each configuration, whatever the symmetry.
+        let is_cheap = match self.certain {
+            true => self.states <= 5_000_000,
+            false => self.states.saturating_mul(self.symmetries) <= 200_000,
+        };
+        let has_worst_daemon =
+            self.holds() && self.worst_start.is_some() && !self.daemon.is_random();
+        is_cheap && has_worst_daemon && self.witness.is_none()
     }
 }
 

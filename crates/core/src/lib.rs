@@ -10,7 +10,7 @@ mod daemon;
 mod derived;
 mod finite;
 mod monitor;
-mod parallel;
+pub mod parallel;
 mod predicate;
 mod reach;
 mod schedule;

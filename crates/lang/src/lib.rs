@@ -4,6 +4,8 @@
 //! text -> syntax -> typing -> Program -> specialize, analysis -> Instance -> Packed
 //! ```
 
+// Some analyses serve only the machine code.
+#[cfg_attr(not(feature = "jit"), allow(dead_code))]
 mod analysis;
 mod diagnostic;
 mod fields;
@@ -11,6 +13,7 @@ mod ids;
 mod instance;
 mod interpret;
 mod ir;
+#[cfg(feature = "jit")]
 mod jit;
 mod layout;
 mod limits;

@@ -8,9 +8,11 @@ use restab_core::{
 };
 use restab_graph::{Landmarks, Network, Random};
 
+#[cfg(feature = "jit")]
+use crate::jit::Kernels;
 use crate::{
-    Error, Instance, diagnostic::Diagnostic, interpret::Interpreter, ir::Rule, jit::Kernels,
-    rewind::Rewindable, table::Table,
+    Error, Instance, diagnostic::Diagnostic, interpret::Interpreter, ir::Rule, rewind::Rewindable,
+    table::Table,
 };
 
 /// An algorithm of the language whose local state is `BYTES` bytes of packed variables.
@@ -374,4 +376,21 @@ impl<const BYTES: usize> Finite for Packed<'_, BYTES> {
 #[inline(never)]
 fn rarely<T>(work: impl FnOnce() -> T) -> T {
     work()
+}
+
+/// Without the feature `jit` there is no machine code, and each call is left to the interpreter.
+#[cfg(not(feature = "jit"))]
+struct Kernels<'a, const BYTES: usize>(std::marker::PhantomData<&'a Instance>);
+
+#[cfg(not(feature = "jit"))]
+#[rustfmt::skip]
+impl<const BYTES: usize> Kernels<'_, BYTES> {
+    fn new(_: &Instance) -> Self { Self(std::marker::PhantomData) }
+    fn compile(&self) -> bool { false }
+    fn status<S>(&self, _: &[S], _: usize) -> Option<Status> { None }
+    fn share<S>(&self, _: usize, _: &[S], _: usize) -> Option<i64> { None }
+    fn advance<S>(&self, _: &[S], _: usize, _: &mut Random) -> Option<Option<S>> { None }
+    fn actions<S>(&self, _: &[S], _: usize, _: &mut Vec<Action>) -> bool { false }
+    fn fire<S>(&self, _: &[S], _: usize, _: Action, _: &mut dyn Coin) -> Option<S> { None }
+    fn sweep<S>(&self, _: &[S], _: &mut [S], _: &mut Random) -> Option<Census> { None }
 }

@@ -6,9 +6,9 @@ use pyo3::{exceptions::PyTypeError, prelude::*, types::PyDict};
 use restab::{
     Batch, Scope,
     check::{Options, Use},
-    cli::values::{count, duration, size, start},
     graph::{Disconnected, Reading, closest},
 };
+use restab_cli::values::{count, duration, size, start};
 
 use crate::{InputError, caller::Caller};
 

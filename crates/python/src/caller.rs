@@ -16,12 +16,9 @@ use std::{
 
 use pyo3::{prelude::*, types::PyBytes};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use restab::{
-    Error, Limit, Watch,
-    cli::values::MAX_THREADS,
-    limits::{Ceiling, TICK},
-    remote::Workers,
-};
+use restab::{Error, Limit, Watch, remote::Workers};
+use restab_cli::values::MAX_THREADS;
+use restab_problem::limits::{Ceiling, TICK};
 
 use crate::{InputError, LimitError, Notice, exception};
 

@@ -4,11 +4,10 @@ use std::{path::PathBuf, sync::mpsc, time::Duration};
 
 use pyo3::{prelude::*, types::PyDict};
 use restab::{
-    Batch, Daemon, Error, Graph, Limit, Scope, Symmetries,
-    cli::values::{count, duration, fresh_seed, start},
-    in_order, remote,
+    Batch, Daemon, Error, Graph, Limit, Scope, Symmetries, in_order, remote,
     sweep::{self as sweeps, Finished, Job, Store, Sweep, Task},
 };
+use restab_cli::values::{count, duration, fresh_seed, start};
 
 use crate::{
     InputError,

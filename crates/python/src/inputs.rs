@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use pyo3::prelude::*;
 use restab::{
     Daemon, Error, Graph, Problem, Source,
-    cli::values::{self, Landmarks},
     graph::{Attributes, Listing, Reading},
     sweep,
 };
+use restab_cli::values::{self, Landmarks};
 
 use crate::arguments::Arguments;
 

@@ -60,7 +60,7 @@ mod _native {
     #[pyfunction]
     fn command(py: Python, arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
         py.detach(|| {
-            let status = panic::catch_unwind(|| restab::cli::run(arguments, launcher));
+            let status = panic::catch_unwind(|| restab_cli::run(arguments, launcher));
             _ = io::stdout().flush();
             status.unwrap_or(101)
         })

@@ -133,14 +133,22 @@ impl Outcome {
         })
     }
 
-    /// The report, with the code that repeats it. It may have to make a run again, to show it.
+    /// The report, with the code that repeats it. It may have to check or make a run again, to show it.
     fn html(&self, py: Python, code: String, is_framed: bool) -> PyResult<String> {
         let found = self.found.clone();
         Caller { memory: self.memory, ..Caller::default() }.run(py, move |context| {
             let watch = &context.watch;
             let page = match &*found {
-                Found::Check(problem, answer) => Page::check(problem, answer, watch)?,
-                Found::Survey(problem, survey) => Page::survey(problem, survey, watch)?,
+                Found::Check(problem, answer) => {
+                    let mut answer = answer.clone();
+                    problem.add_witness(&mut answer.result, watch)?;
+                    Page::check(problem, &answer, watch)?
+                }
+                Found::Survey(problem, survey) => {
+                    let mut survey = survey.clone();
+                    survey.add_witness(watch)?;
+                    Page::survey(problem, &survey, watch)?
+                }
                 Found::Search(problem, answer) => Page::search(problem, answer, watch)?,
                 Found::Simulation(problem, batch, answer) => {
                     Page::simulation(problem, batch, answer, watch)?

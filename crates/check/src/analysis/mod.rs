@@ -49,10 +49,9 @@ pub(crate) fn report<C: Code>(
             horizon::local_convergence(mdp, components, steps, question.exact, space.budget)
         });
     let boundedness = question.wants(Figure::Boundedness);
-    let witness = findings.worst.as_ref().filter(|_| question.wants(Figure::Witness));
     let from_anywhere = u128::from(answer.configurations) == space.configurations;
     let local_states = model.sizes.iter().copied().max().filter(|_| !model.is_truncated);
-    Ok(Report {
+    let mut report = Report {
         daemon: question.daemon,
         target: model.specification.kind,
         configurations: answer.configurations,
@@ -78,14 +77,23 @@ pub(crate) fn report<C: Code>(
         local_states,
         bits_per_process: local_states.map(|states| states.next_power_of_two().ilog2()),
         warnings: vacuity::warnings(space, &answer)?,
-        witness: witness
-            .map(|worst| concretizer.witness(findings, worst, question.cost))
-            .transpose()?,
+        witness: None,
         counterexamples,
         states: answer.states,
         symmetries: space.symmetries,
         engines,
-    })
+    };
+    if let Some(worst) = &findings.worst {
+        let witness = || concretizer.witness(findings, worst, question.cost);
+        if question.wants(Figure::Witness) {
+            report.witness = Some(witness()?);
+        } else if question.wants(Figure::CheapWitness) && report.lacks_cheap_witness() {
+            // The report is whole without it, so only a stop is an error.
+            report.witness = witness().ok();
+            space.budget.watch.check()?;
+        }
+    }
+    Ok(report)
 }
 
 /// The counterexamples to the properties that come with no figure.

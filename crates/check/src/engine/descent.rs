@@ -10,8 +10,7 @@ use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::Relaxed};
 
 use multiversion::multiversion;
 use prefetch_index::prefetch_index;
-use rayon::prelude::*;
-use restab_core::Fraction;
+use restab_core::{Fraction, parallel};
 
 use super::{Answer, Bid, Engine, Reason, Task, Worst, explicit::Explicit, task::MAX_WORK};
 use crate::{
@@ -126,7 +125,7 @@ fn descend<C: Code>(
     let unknown = |_| AtomicU16::new(UNKNOWN);
     let table: Vec<_> = match entries {
         ..0x100_0000 => (0..entries).map(unknown).collect(),
-        _ => (0..entries).into_par_iter().map(unknown).collect(),
+        _ => parallel::tabulate(entries, unknown),
     };
     // The tasks from this one on have no need of costs, and at 0 none has any use.
     let needless = AtomicUsize::new(usize::MAX);

@@ -6,8 +6,7 @@
 //! daemon's maximum is taken over whole words, so it sees no coin.
 
 use hashbrown::HashMap;
-use rayon::prelude::*;
-use restab_core::{Cost, Fairness, Property, Resolver, Target};
+use restab_core::{Cost, Fairness, Property, Resolver, Target, parallel};
 
 use super::{Answer, Bid, Engine, Reason, Task};
 use crate::{
@@ -144,7 +143,7 @@ fn bytes(configurations: f64, words: f64, processes: usize) -> f64 {
 
 /// Each part repeats the largest contractions, so more would not help.
 fn parts() -> usize {
-    rayon::current_num_threads().min(4)
+    parallel::threads().min(4)
 }
 
 impl Operator {
@@ -159,23 +158,21 @@ impl Operator {
         let Pass { table, levels, results } = pass;
         table.resize(self.states.len(), T::default());
         results.resize(self.shared.len(), T::default());
-        let spread = |(table, states): (&mut [T], &[StateId])| {
+        let spread = |first: usize, table: &mut [T]| {
             table
                 .iter_mut()
-                .zip(states)
+                .zip(&self.states[first..])
                 .for_each(|(entry, &state)| *entry = values[state as usize]);
         };
         if table.len() < PARALLEL {
-            spread((table, &self.states));
+            spread(0, table);
             self.contract(table, 0, results, levels);
         } else {
-            table
-                .par_chunks_mut(PARALLEL / 4)
-                .zip(self.states.par_chunks(PARALLEL / 4))
-                .for_each(spread);
+            parallel::for_chunks(table, PARALLEL / 4, spread);
             let size = results.len().div_ceil(parts()).max(1);
-            let parts = results.par_chunks_mut(size).enumerate();
-            parts.for_each(|(part, results)| self.contract(table, part * size, results, levels));
+            parallel::for_chunks(results, size, |first, part| {
+                self.contract(table, first, part, levels)
+            });
         }
         results
     }
@@ -321,7 +318,7 @@ fn build<C: Code>(
     space.budget.reserve(4 * words.len() + 10 * words.len() / n)?;
     let word = |at: u32| &words[at as usize * n..][..n];
     let mut order: Vec<_> = (0..(words.len() / n) as u32).collect();
-    order.par_sort_by_key(|&at| word(at));
+    parallel::sort_by_key(&mut order, |&at| word(at));
     let mut places = vec![0; order.len()];
     (0..).zip(&order).for_each(|(place, &at)| places[at as usize] = place);
     let common = |pair: &[u32]| {

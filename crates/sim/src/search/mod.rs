@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use restab_core::{Algorithm, Counterexample, Daemon, Evaluate, Trace, Watch, in_order};
+use restab_core::{Algorithm, Counterexample, Daemon, Evaluate, Trace, Watch, in_order, parallel};
 use restab_graph::Random;
 use serde::{Deserialize, Serialize};
 
@@ -64,7 +64,7 @@ pub fn search<A: Algorithm>(
     watch.begin("searching, runs tried", None);
     let begun = Instant::now();
     let over = || found.load(Relaxed) || begun.elapsed() >= time || watch.check().is_err();
-    let results = in_order(rayon::current_num_threads(), |thread| {
+    let results = in_order(parallel::threads(), |thread| {
         let result = anneal(
             &mut Greedy::new(algorithm, daemon),
             &starts,

@@ -1,0 +1,209 @@
+//! The pages of the symmetry of one network, of many, and of one process's view.
+
+use std::collections::HashMap;
+
+use restab_graph::Network;
+use restab_problem::{
+    Error, Graph, Symmetries,
+    text::{
+        self, Block, SymmetryTally,
+        symmetry::{Explanation, bounds},
+    },
+};
+use restab_symmetry::{Symmetry, Unfolding, Witness};
+use serde::Serialize;
+
+use crate::{
+    Page,
+    layout::{Drawing, MOST_NODES, Node, Shape},
+    markup::{Markup, Outcome},
+};
+
+/// A network with each node in a class, and the ports that keep the classes alike.
+#[derive(Serialize)]
+struct Classes {
+    title: String,
+    drawing: Drawing,
+    /// For each node that is drawn. Only the classes of these are numbered.
+    classes: Vec<usize>,
+    /// For each edge that is drawn, the port at either end.
+    ports: Vec<[usize; 2]>,
+}
+
+impl Classes {
+    fn new(title: String, network: &Network, class_of: &[u32]) -> Self {
+        let drawing = Drawing::new(network, 0);
+        let process = |place: usize| drawing.nodes[place].process;
+        let port = |a, b| network.port(process(a), process(b)).expect("they are neighbors");
+        let ports = drawing.edges.iter().map(|&[a, b]| [port(a, b), port(b, a)]).collect();
+        let classes = renumber(drawing.nodes.iter().map(|node| class_of[node.process]));
+        Self { title, drawing, classes, ports }
+    }
+
+    fn of_witness(title: String, network: &Network, witness: &Witness) -> Self {
+        let mut class_of = vec![0; network.nodes()];
+        for (class, members) in (0..).zip(&witness.partition) {
+            members.iter().for_each(|&p| class_of[p as usize] = class);
+        }
+        Self::new(title, &witness.apply(network), &class_of)
+    }
+}
+
+/// By first appearance.
+fn renumber(classes: impl Iterator<Item = u32>) -> Vec<usize> {
+    let mut numbers = HashMap::new();
+    let number = |class| {
+        let next = numbers.len();
+        *numbers.entry(class).or_insert(next)
+    };
+    classes.map(number).collect()
+}
+
+/// The symmetries of many networks, of which it keeps only what a page shows.
+#[derive(Default)]
+pub struct Gallery {
+    tally: SymmetryTally,
+    rows: Vec<Vec<String>>,
+    pictures: Vec<Classes>,
+}
+
+impl Gallery {
+    const MOST_ROWS: usize = 200;
+    const MOST_PICTURES: usize = 24;
+
+    /// Adds one network, with what [`Graph::symmetry`] gave for it.
+    pub fn add(&mut self, graph: &Graph, found: &Symmetries) -> Result<(), Error> {
+        let Symmetry { distributed, central, .. } = &found.symmetry;
+        self.tally.add(&found.symmetry);
+        if distributed.any_ports.solvable() == Some(true) || self.rows.len() == Self::MOST_ROWS {
+            return Ok(());
+        }
+        let [distributed_size, central_size] =
+            [distributed, central].map(|each| bounds(each.any_ports));
+        let sizes = [found.nodes, found.edges].map(|size| size.to_string());
+        self.rows.push(
+            [[graph.to_string()].as_slice(), &sizes, &[distributed_size, central_size]].concat(),
+        );
+        if let Some(witness) =
+            distributed.witness.as_ref().filter(|_| self.pictures.len() < Self::MOST_PICTURES)
+        {
+            self.pictures.push(Classes::of_witness(graph.to_string(), &graph.network()?, witness));
+        }
+        Ok(())
+    }
+}
+
+impl Page {
+    /// What [`Graph::symmetry`] gave, with the classes in color.
+    pub fn symmetry(graph: &Graph, found: &Symmetries) -> Result<Self, Error> {
+        let (network, symmetry) = (graph.network()?, &found.symmetry);
+        let Explanation { headline, views, daemons, notes } = text::symmetry::explain(found);
+        let mut body =
+            Markup::new(if symmetry.is_exact() { Outcome::Plain } else { Outcome::Open });
+        body.blocks([Block::Headline(headline)]);
+        body.blocks(daemons.iter().map(|daemon| Block::Paragraph(daemon.0.clone())));
+        let mut pictures = vec![Classes::new(
+            "Equal views, with the given ports".into(),
+            &network,
+            &symmetry.view_classes,
+        )];
+        let kinds = [("distributed", &symmetry.distributed), ("central", &symmetry.central)];
+        for (daemon, found) in kinds {
+            let title = || format!("The worst ports, under a {daemon} daemon");
+            pictures.extend(
+                found.witness.iter().map(|witness| Classes::of_witness(title(), &network, witness)),
+            );
+        }
+        body.figure("classes", &pictures);
+        body.paragraph(&views);
+        for ((daemon, _), (_, rows)) in kinds.into_iter().zip(daemons) {
+            body.section(&format!("Under a {daemon} daemon"));
+            body.blocks([Block::Facts(rows)]);
+        }
+        notes.into_iter().for_each(|note| body.paragraph(note));
+        Ok(Self::new(body, []))
+    }
+
+    /// The networks on which election may be unsolvable, among many.
+    pub fn gallery(Gallery { tally, rows, pictures }: &Gallery) -> Self {
+        let mut body = Markup::new(if tally.open == 0 { Outcome::Plain } else { Outcome::Open });
+        let sentences = tally.to_string();
+        let mut sentences = sentences.trim().lines().map(str::to_owned);
+        body.blocks(
+            sentences
+                .next()
+                .map(Block::Headline)
+                .into_iter()
+                .chain(sentences.map(Block::Paragraph)),
+        );
+        let first = |count, most| {
+            if count == most {
+                format!(", on the first {most} such networks")
+            } else {
+                String::new()
+            }
+        };
+        if !pictures.is_empty() {
+            let which = first(pictures.len(), Gallery::MOST_PICTURES);
+            body.section(&format!("The worst ports under a distributed daemon{which}"));
+            body.figure("classes", pictures);
+        }
+        if !rows.is_empty() {
+            body.section(&format!(
+                "Where they may be unsolvable{}",
+                first(rows.len(), Gallery::MOST_ROWS)
+            ));
+            let headings = ["network", "nodes", "edges", "sigma_d", "sigma_c"];
+            body.table("columns", &headings.map(str::to_owned), rows);
+        }
+        Self::new(body, [])
+    }
+
+    /// The view of one process, as a tree whose colors tell where each walk ends.
+    pub fn view(graph: &Graph, view: &Unfolding) -> Result<Self, Error> {
+        let (network, mut body) = (graph.network()?, Markup::new(Outcome::Plain));
+        let title = format!("The view of node {} in {graph}", network.name(view.node as usize));
+        body.blocks([Block::Headline(title.clone())]);
+        body.paragraph(
+            "The process sees the ports and any ids. It cannot see which node a walk ends at.",
+        );
+        let drawing =
+            Drawing { shape: Shape::Free, nodes: Vec::new(), edges: Vec::new(), total: 0 };
+        let mut tree = Classes { title, drawing, classes: Vec::new(), ports: Vec::new() };
+        unfold(&mut tree, &network, view, 0.0, &mut 0.0);
+        if tree.drawing.total <= MOST_NODES {
+            tree.classes = renumber(tree.drawing.nodes.iter().map(|node| node.process as u32));
+            body.figure("view", &tree);
+        }
+        body.blocks([Block::Lines(text::view(view, network.names()))]);
+        Ok(Self::new(body, []))
+    }
+}
+
+/// Puts leaves side by side, and each other node above the middle of its own. Gives the root's place.
+fn unfold(
+    tree: &mut Classes,
+    network: &Network,
+    view: &Unfolding,
+    depth: f64,
+    leaves: &mut f64,
+) -> usize {
+    let first = *leaves;
+    let children: Vec<_> = view
+        .children
+        .iter()
+        .map(|(far, child)| (*far, unfold(tree, network, child, depth + 1.0, leaves)))
+        .collect();
+    *leaves += f64::from(children.is_empty());
+    let (place, process) = (tree.drawing.total, view.node as usize);
+    let id = view.id.map(|id| format!(", id {id}")).unwrap_or_default();
+    let (name, at) =
+        (format!("{}{id}", network.name(process)), [(first + *leaves - 1.0) / 2.0, 2.0 * depth]);
+    tree.drawing.nodes.push(Node { process, name, at, cut: false });
+    tree.drawing.total += 1;
+    for (port, (far, child)) in children.into_iter().enumerate() {
+        tree.drawing.edges.push([place, child]);
+        tree.ports.push([port, far]);
+    }
+    place
+}

@@ -1,0 +1,31 @@
+//! A [`Problem`], the ways to answer it, and the answers as text.
+//!
+//! The crate `restab` lists the names that are for users. The rest serve the other crates of restab.
+
+pub mod allocator;
+mod builder;
+pub mod built;
+mod error;
+pub mod files;
+pub mod limits;
+mod native;
+mod network;
+mod problem;
+pub mod remote;
+mod saved;
+mod simulate;
+mod source;
+pub mod start;
+mod survey;
+mod symmetries;
+pub mod text;
+
+pub use error::Error;
+pub use native::Native;
+pub use network::Graph;
+pub use problem::{Answer, Problem, Scope, Setting, assigned};
+pub use saved::{Replayed, Saved};
+pub use simulate::{Batch, ClaimEstimate, Runs, Searched, Simulated};
+pub use source::Source;
+pub use survey::{Case, Instances, Size, Survey, Tightest, TooLarge, Varied};
+pub use symmetries::Symmetries;

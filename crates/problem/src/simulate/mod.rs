@@ -1,0 +1,210 @@
+//! Batches of sampled runs, and the search for bad ones.
+
+mod batch;
+mod claims;
+mod runs;
+
+use std::{ops::Deref, rc::Rc, time::Duration};
+
+use restab_core::{Algorithm, Counterexample, Daemon, Limit, Outcome, Property, Verdicts, Watch};
+use restab_graph::Random;
+use restab_sim::{self as sim, MAX_RUNS, Recording, Run, Summary};
+use serde::{Deserialize, Serialize};
+
+use self::runs::Sampled;
+pub use self::{batch::Batch, claims::ClaimEstimate, runs::Runs};
+use crate::{
+    Answer, Error, Problem,
+    built::Built,
+    remote::{Parts, Workers},
+    with_algorithm,
+};
+
+/// What a batch of runs came to.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Simulated {
+    pub daemon: Daemon,
+    /// Who made the daemon's choices.
+    pub sampler: String,
+    /// The distribution of the starts.
+    pub starts: String,
+    pub seed: u64,
+    pub max_steps: u64,
+    pub faults: Option<usize>,
+    pub redraw: bool,
+    /// Whether the target is stable, so that a run's arrival there is itself an estimate.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stable: bool,
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// Not for redrawn networks, whose bounds differ, or after faults.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<ClaimEstimate>,
+    /// The promises that these runs could not have refuted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub untested: Vec<String>,
+    /// Only from [`Problem::record`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<Recording>,
+    #[serde(skip)]
+    pub samples: Vec<Run>,
+}
+
+impl Simulated {
+    /// Whether every run converged and kept its promises. `None` if none failed but some were cut off.
+    pub fn holds(&self) -> Option<bool> {
+        let Summary { first_failure, first_cut_off, .. } = self.summary;
+        let fails = first_failure.is_some() || self.claims.iter().any(|claim| claim.refuted);
+        (fails || first_cut_off.is_none()).then_some(!fails)
+    }
+}
+
+/// What a search found. A verdict is false or unknown, and never true.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Searched {
+    pub daemon: Daemon,
+    pub seed: u64,
+    pub runs_tried: u64,
+    pub converges: Option<bool>,
+    #[serde(flatten)]
+    pub verdicts: Verdicts,
+    pub counterexamples: Vec<Counterexample>,
+    pub longest_run: sim::Longest,
+}
+
+impl Deref for Searched {
+    type Target = Verdicts;
+
+    fn deref(&self) -> &Verdicts {
+        &self.verdicts
+    }
+}
+
+impl Searched {
+    /// False if the search found a failure, and else unknown.
+    pub fn holds(&self) -> Option<bool> {
+        self.counterexamples.first().map(|_| false)
+    }
+}
+
+impl Problem {
+    /// Makes the runs of a batch on all cores. Run i of a seed is the same wherever it is made.
+    pub fn simulate(&self, batch: &Batch, watch: &Watch) -> Result<Answer<Simulated>, Error> {
+        self.simulate_on(None, batch, watch)
+    }
+
+    /// The same, on other machines if there are `workers`.
+    pub fn simulate_on(
+        &self,
+        workers: Option<&dyn Workers>,
+        batch: &Batch,
+        watch: &Watch,
+    ) -> Result<Answer<Simulated>, Error> {
+        if !(1..=MAX_RUNS).contains(&batch.runs) || batch.first.checked_add(batch.runs).is_none() {
+            return Err(Error::Input(format!(
+                "the number of runs must lie between 1 and {MAX_RUNS}"
+            )));
+        }
+        let built = Rc::new(self.of_run(batch, batch.first)?.build()?);
+        let pieces = Runs::cut(self, batch, built.clone(), workers.map(Workers::width));
+        let mut parts = Parts::new(pieces, workers);
+        let mut sampled = parts.next(watch)?.expect("a batch has a run");
+        while let Some(later) = parts.next(watch)? {
+            sampled = sampled.then(later);
+        }
+        Ok(self.answer(&built, batch, sampled, None))
+    }
+
+    /// The first run of a batch, with every step written down.
+    pub fn record(&self, batch: &Batch, watch: &Watch) -> Result<Answer<Simulated>, Error> {
+        let problem = self.of_run(batch, batch.first)?;
+        let built = problem.build()?;
+        with_algorithm!(built, |algorithm| batch.with_simulation(
+            algorithm,
+            built.daemon,
+            watch,
+            |simulation| {
+                let (run, recording) = simulation.record(batch.first)?;
+                let (sampler, starts) = (simulation.sampler().into(), simulation.starts().into());
+                let part = Sampled { runs: vec![run], sampler, starts };
+                Ok(problem.answer(&built, batch, part, Some(recording)))
+            }
+        ))
+    }
+
+    /// Hunts for a failure, or else a long run, without enumerating anything.
+    pub fn search(
+        &self,
+        time: Duration,
+        seed: u64,
+        watch: &Watch,
+    ) -> Result<Answer<Searched>, Error> {
+        let built = self.build()?;
+        if built.network.nodes() as u64 > sim::MAX_TRACE {
+            return Err(Limit::TooLarge(format!(
+                "a search takes up to {} processes",
+                sim::MAX_TRACE
+            ))
+            .into());
+        }
+        let daemon = built.daemon;
+        let hunt = with_algorithm!(
+            built,
+            |algorithm| sim::search(algorithm, daemon, time, seed, watch),
+            8
+        )?;
+        let counterexamples = Vec::from_iter(hunt.counterexample);
+        let specification = with_algorithm!(built, |algorithm| algorithm.specification().clone());
+        let unknown = Outcome::Unknown { reason: "a search proves nothing".to_owned() };
+        let verdicts = Verdicts::new(specification.properties(), &counterexamples, &unknown);
+        let result = Searched {
+            daemon,
+            seed,
+            runs_tried: hunt.runs,
+            converges: verdicts.truth(Property::Convergence),
+            verdicts,
+            counterexamples,
+            longest_run: hunt.longest,
+        };
+        Ok(Answer { setting: self.setting(&built), result })
+    }
+
+    /// The problem of one run, whose network has a seed of its own if the batch redraws.
+    pub fn of_run(&self, batch: &Batch, index: u64) -> Result<Self, Error> {
+        if !batch.redraw {
+            return Ok(self.clone());
+        }
+        let seed = Random::new(batch.options.seed, !index).word() >> 16;
+        Ok(Self { graph: self.graph.reseeded(seed)?, ..self.clone() })
+    }
+
+    fn answer(
+        &self,
+        built: &Built,
+        batch: &Batch,
+        Sampled { runs: samples, sampler, starts }: Sampled,
+        run: Option<Recording>,
+    ) -> Answer<Simulated> {
+        let summary = Summary::new(&samples);
+        let specification = with_algorithm!(built, |algorithm| algorithm.specification().clone());
+        let claims = specification.claims.iter().filter(|_| batch.has_common_claims());
+        let result = Simulated {
+            claims: claims.map(|claim| ClaimEstimate::new(claim, built.daemon, &samples)).collect(),
+            untested: claims::untested(&specification, built.daemon, batch, summary.converged),
+            stable: specification.stable,
+            daemon: built.daemon,
+            sampler,
+            starts,
+            seed: batch.options.seed,
+            max_steps: batch.options.max_steps(built.network.nodes()),
+            faults: batch.options.faults,
+            redraw: batch.redraw,
+            summary,
+            run,
+            samples,
+        };
+        Answer { setting: self.setting(built), result }
+    }
+}

@@ -1,0 +1,25 @@
+//! Results display as the command prints them, without styles.
+
+use std::fmt;
+
+use restab_check::Report;
+
+use crate::{Answer, Searched, Simulated, Survey, Symmetries};
+
+macro_rules! display {
+    ($($result:ty => $text:path),*) => {$(
+        impl fmt::Display for $result {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                anstream::adapter::strip_str($text(self).trim_end()).fmt(f)
+            }
+        }
+    )*};
+}
+
+display! {
+    Answer<Report> => super::check,
+    Answer<Searched> => super::search,
+    Answer<Simulated> => super::simulation,
+    Survey => super::survey,
+    Symmetries => super::symmetry
+}

@@ -1,0 +1,150 @@
+use std::fmt::Display;
+
+use restab_core::{Value, text};
+use restab_graph::Printable;
+use restab_problem::text::significant;
+
+use crate::{Fit, Growth, Job, Row, Task, fits};
+
+/// A table that is printed row by row, so its widths are set beforehand.
+pub struct SweepTable {
+    widths: Vec<usize>,
+    names: Vec<String>,
+    /// The heading of each figure, and its column in a row.
+    figures: Vec<(&'static str, &'static str)>,
+}
+
+const FIGURE_WIDTH: usize = 12;
+
+fn labels(Job { problem, .. }: &Job) -> Vec<String> {
+    let daemon = problem.daemon.map(|daemon| daemon.to_string());
+    let values = problem.parameters.iter().map(|(_, value)| value.clone());
+    [problem.source.name().escape_debug().to_string()]
+        .into_iter()
+        .chain(daemon)
+        .chain(values)
+        .chain([problem.graph.to_string()])
+        .collect()
+}
+
+pub fn status(row: &Row) -> String {
+    row.get("status").map(text).unwrap_or_default()
+}
+
+fn notes(row: &Row) -> String {
+    let notes = row.get("notes").and_then(Value::as_str);
+    notes.map(|notes| Printable::new(notes).to_string()).unwrap_or_default()
+}
+
+fn aligned(cells: impl IntoIterator<Item = impl Display>) -> String {
+    cells.into_iter().map(|cell| format!("  {cell:>FIGURE_WIDTH$}")).collect()
+}
+
+impl SweepTable {
+    pub fn new(jobs: &[&Job]) -> Self {
+        let Job { problem, task } = jobs[0];
+        let parameters = problem.parameters.iter().map(|(name, _)| name.as_str());
+        let names = ["algorithm"]
+            .into_iter()
+            .chain(problem.daemon.map(|_| "daemon"))
+            .chain(parameters)
+            .chain(["graph"]);
+        let names: Vec<_> = names.map(str::to_owned).collect();
+        let mut widths = vec![0; names.len()];
+        for row in jobs.iter().copied().map(labels).chain([names.clone()]) {
+            widths
+                .iter_mut()
+                .zip(row)
+                .for_each(|(width, cell)| *width = cell.chars().count().max(*width));
+        }
+        let mut figures = match task {
+            Task::Check(_) => vec![("starts", "configurations"), ("worst", "worst_upper")],
+            Task::Simulate(_) => vec![
+                ("converged", "converged"),
+                ("mean steps", "steps_mean"),
+                ("std. error", "steps_stderr"),
+                ("mean moves", "moves_mean"),
+                ("mean rounds", "rounds_mean"),
+            ],
+        };
+        if let Task::Simulate(batch) = task {
+            figures.extend(batch.options.faults.map(|_| ("mean radius", "radius_mean")));
+            figures.extend(batch.options.service.map(|_| ("mean service", "service_mean")));
+        }
+        Self { widths, names, figures }
+    }
+
+    fn line(&self, labels: &[String], status: &str, rest: String) -> String {
+        let labels: String = labels
+            .iter()
+            .zip(&self.widths)
+            .map(|(cell, &width)| format!("{cell:width$}  "))
+            .collect();
+        format!("{labels}{status:7}{rest}")
+    }
+
+    pub fn header(&self) -> String {
+        self.line(&self.names, "status", aligned(self.figures.iter().map(|figure| figure.0)))
+    }
+
+    pub fn row(&self, job: &Job, row: &Row) -> String {
+        let rest = match row.get("cause").and_then(Value::as_str) {
+            Some(cause) => format!("  {}", cause.escape_debug()),
+            None => aligned(self.figures(row)) + "  " + &notes(row),
+        };
+        self.line(&labels(job), &status(row), rest).trim_end().to_owned()
+    }
+
+    /// The headings, and the cells of each result. The cause of a failure stands for its figures.
+    pub fn cells(&self, results: &[(&Job, Row)]) -> Vec<Vec<String>> {
+        let headings = ["status"].into_iter().chain(self.figures.iter().map(|figure| figure.0));
+        let has_notes = results.iter().any(|(_, row)| !notes(row).is_empty());
+        let headings = headings.chain(has_notes.then_some("notes"));
+        let headings = self.names.iter().cloned().chain(headings.map(str::to_owned)).collect();
+        let cells = |(job, row): &(&Job, Row)| {
+            let figures = match row.get("cause") {
+                Some(cause) => vec![text(cause)],
+                None => {
+                    self.figures(row).into_iter().chain(has_notes.then(|| notes(row))).collect()
+                }
+            };
+            [labels(job), vec![status(row)], figures].concat()
+        };
+        [headings].into_iter().chain(results.iter().map(cells)).collect()
+    }
+
+    fn figures(&self, row: &Row) -> Vec<String> {
+        let figure = |&(_, column): &(&str, &str)| match row.get(column) {
+            Some(Value::Number(number)) if number.is_f64() => {
+                significant(number.as_f64().unwrap_or_default(), 6)
+            }
+            None | Some(Value::Null) => "-".to_owned(),
+            Some(other) => text(other),
+        };
+        self.figures.iter().map(figure).collect()
+    }
+}
+
+pub fn fit(fit: &Fit) -> String {
+    let growth = match fit.growth {
+        Growth::Polynomial { exponent } => format!("n^{exponent:.2}"),
+        Growth::Exponential { base } => format!("{}^n", significant(base, 4)),
+    };
+    let (series, factor) = (fit.series.escape_debug(), significant(fit.factor, 3));
+    format!(
+        "\n{series} grows like {factor} * {growth} (an estimate from {} points, R^2 = {:.4}).",
+        fit.points, fit.r_squared
+    )
+}
+
+/// The rows of a sweep and their growth, as the command prints them.
+pub fn table(results: &[(&Job, Row)]) -> String {
+    if results.is_empty() {
+        return String::new();
+    }
+    let table = SweepTable::new(&Vec::from_iter(results.iter().map(|result| result.0)));
+    let mut lines = vec![table.header()];
+    lines.extend(results.iter().map(|(job, row)| table.row(job, row)));
+    lines.extend(fits(results).iter().map(fit));
+    lines.join("\n")
+}
