@@ -118,12 +118,15 @@ pub(crate) struct Decoder {
 
 impl Decoder {
     pub fn new(sizes: &[Digit]) -> Self {
-        let (mut limbs, mut end) = (Vec::new(), sizes.len());
+        let mut limbs = Vec::new();
+        let mut end = sizes.len();
         while end > 0 {
-            let (mut start, mut product) = (end, 1u32);
+            let mut start = end;
+            let mut product = 1u32;
             while let Some(more) = start.checked_sub(1).and_then(|p| product.checked_mul(sizes[p]))
             {
-                (start, product) = (start - 1, more);
+                start = start - 1;
+                product = more;
             }
             limbs.push((start..end, product, (u64::MAX / u64::from(product)).wrapping_add(1)));
             end = start;
@@ -141,7 +144,8 @@ impl Decoder {
                 digits[processes.clone()].iter_mut().zip(&self.sizes[processes.clone()])
             {
                 let scaled = u128::from(fraction) * u128::from(size);
-                (*digit, fraction) = ((scaled >> 64) as Digit, scaled as u64);
+                *digit = (scaled >> 64) as Digit;
+                fraction = scaled as u64;
             }
         }
         code

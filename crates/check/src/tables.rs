@@ -130,7 +130,8 @@ impl<'a> Tables<'a> {
         digits: &mut [Digit],
         seen: impl Fn(&mut Self, &[Digit]) -> Option<T>,
     ) -> bool {
-        let (own, before) = (digits[p], seen(self, digits));
+        let own = digits[p];
+        let before = seen(self, digits);
         let mut changes = before.is_none();
         for outcome in start..start + len {
             digits[p] = self.outcomes[outcome as usize];
@@ -150,14 +151,15 @@ impl<'a> Tables<'a> {
         into: &mut [(u32, ActionSet)],
     ) -> Result<usize, Error> {
         // No branch asks who is enabled, since none could be predicted.
-        let (mut count, mut least) = (0, u32::MAX);
+        let mut count = 0;
+        let mut least = u32::MAX;
         self.rules.each(
             digits,
             #[inline(always)]
             |p, entry| {
                 into[count] = (p, ActionSet(entry));
-                (count, least) =
-                    (count + usize::from(ActionSet(entry) != ActionSet::EMPTY), least.min(entry));
+                count = count + usize::from(ActionSet(entry) != ActionSet::EMPTY);
+                least = least.min(entry);
             },
         );
         if least == 0 {
@@ -201,8 +203,8 @@ impl<'a> Tables<'a> {
             return Ok(ActionSet::EMPTY);
         }
         self.model.note_enabled(&self.actions);
-        let (new, first_outcome) =
-            (ActionSet(self.enabled_actions.len() as u32), self.outcomes.len());
+        let new = ActionSet(self.enabled_actions.len() as u32);
+        let first_outcome = self.outcomes.len();
         for (place, &action) in (0..).zip(&self.actions) {
             let start = self.outcomes.len();
             let distribution =
@@ -349,7 +351,8 @@ impl<'a> Tables<'a> {
         let (Term::Count(_) | Term::Sum(..)) = self.model.specification.terms[term] else {
             return None;
         };
-        let (mut sum, mut least) = (0, u32::MAX);
+        let mut sum = 0;
+        let mut least = u32::MAX;
         self.shares[term].each(
             digits,
             #[inline(always)]

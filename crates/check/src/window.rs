@@ -76,7 +76,8 @@ impl Table {
     pub fn new(model: &Model, reach: Option<Reach>, room: &mut usize) -> Self {
         let n = model.processes();
         let owners = if reach.is_some() { n } else { 1 };
-        let (mut strides, mut used) = (vec![Lanes::ZERO; owners.div_ceil(LANES) * (n + 1)], 1);
+        let mut strides = vec![Lanes::ZERO; owners.div_ceil(LANES) * (n + 1)];
+        let mut used = 1;
         let mut place = |p: usize| {
             let window = Window::new(model, reach, p);
             let size = window.entries as usize;
@@ -90,7 +91,8 @@ impl Table {
                 .slots
                 .iter()
                 .for_each(|&(q, stride)| block[q as usize + 1].0[p % LANES] = stride);
-            (*room, used) = (*room - size, used + window.entries);
+            *room = *room - size;
+            used = used + window.entries;
             (window, block[0].0[p % LANES])
         };
         let windows = (0..owners).map(&mut place).collect();
@@ -122,7 +124,9 @@ impl Table {
     /// Visits the entry of each process. The indices are worked out a vector at a time.
     #[inline(always)]
     pub fn each(&self, digits: &[Digit], mut visit: impl FnMut(u32, u32)) {
-        let (mut strides, mut p, entries) = (&self.strides[..], 0, &self.entries[..]);
+        let mut strides = &self.strides[..];
+        let mut p = 0;
+        let entries = &self.entries[..];
         while let Some(([first, own @ ..], rest)) = strides.split_at_checked(digits.len() + 1) {
             let mut indices = *first;
             for (&stride, &digit) in own.iter().zip(digits) {

@@ -110,7 +110,8 @@ impl Odometer {
     ) -> Result<bool, E> {
         self.wheels.clear();
         for _ in 0..limit {
-            (self.drawn, self.chance) = (0, Chance { sides: 1, weight: None });
+            self.drawn = 0;
+            self.chance = Chance { sides: 1, weight: None };
             visit(rule(self)?, std::mem::take(&mut self.chance))?;
             if !self.advance() {
                 return Ok(true);
@@ -179,7 +180,8 @@ pub fn outcomes_up_to<T>(
 
 /// Adds up the probabilities of equal results, and keeps the order in which they first came.
 pub fn merged<T: Clone + Eq + Hash>(results: Vec<(T, Fraction)>) -> Vec<(T, Fraction)> {
-    let (mut places, mut distinct) = (HashMap::new(), Vec::new());
+    let mut places = HashMap::new();
+    let mut distinct = Vec::new();
     for (result, probability) in results {
         let place = *places.entry(result.clone()).or_insert(distinct.len());
         match distinct.get_mut(place) {

@@ -88,7 +88,8 @@ impl Counterexample {
     /// Confirms that this is a run of the algorithm, and that it shows what it claims.
     /// Whether its start is initial is left to the caller, who may have chosen it.
     pub fn confirm<A: Algorithm>(&self, algorithm: &A, daemon: Daemon) -> Result<(), TraceError> {
-        let (specification, steps) = (algorithm.specification(), &self.trace.steps);
+        let specification = algorithm.specification();
+        let steps = &self.trace.steps;
         let target = |configuration: &[A::State]| daemon.finds_target(algorithm, configuration);
         let critical = |configuration: &[A::State], p: usize| match specification.critical {
             Some(term) if p < configuration.len() => {
@@ -127,7 +128,9 @@ impl Counterexample {
         let ends_at_target =
             specification.kind == Target::Goal || matches!(self.failure, Failure::Claim { .. });
         let mut replay = Replay::new(algorithm, daemon, &self.trace)?;
-        let (mut entry, mut previous, mut past) = (None, None, Vec::new());
+        let mut entry = None;
+        let mut previous = None;
+        let mut past = Vec::new();
         let scheduled = self.failure.looping().is_some_and(|looping| looping.1.strategy.is_some());
         for step in 0..=steps.len() {
             let now = replay.configuration();

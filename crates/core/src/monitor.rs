@@ -17,7 +17,8 @@ pub struct Monitor {
 
 impl Monitor {
     pub fn new(bound: u32, processes: usize) -> Self {
-        let (since, seen) = (vec![0; processes], vec![0; processes]);
+        let since = vec![0; processes];
+        let seen = vec![0; processes];
         Self { bound: bound as usize, now: 0, since, seen, moves: vec![VecDeque::new(); processes] }
     }
 

@@ -135,7 +135,8 @@ impl Predicate {
             }
             Self::Not(part) => part.decided(bounds).map(|value| !value),
             Self::Between { sum, low, high } => {
-                let (mut least, mut most) = (0, 0);
+                let mut least = 0;
+                let mut most = 0;
                 for &(weight, term) in sum {
                     let ends = <[i128; 2]>::from(bounds(term)).map(|end| end * i128::from(weight));
                     least += ends[0].min(ends[1]);

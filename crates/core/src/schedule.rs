@@ -109,7 +109,8 @@ impl<State: Clone + Eq + Hash + Send + Sync> Schedule<State> {
         start: &[State],
         mut stop: impl FnMut(&[State]) -> Result<bool, Fault>,
     ) -> Result<(), Fault> {
-        let (mut history, now) = (self.blank.clone(), algorithm.enabled_processes(start)?);
+        let mut history = self.blank.clone();
+        let now = algorithm.enabled_processes(start)?;
         for (step, [enabled, movers]) in past.iter().enumerate() {
             history =
                 history.after(enabled, movers, past.get(step + 1).map_or(&now, |next| &next[0]));

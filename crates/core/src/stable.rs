@@ -18,7 +18,8 @@ impl Daemon {
         if !specification.stable {
             return algorithm.holds(&specification.target, configuration);
         }
-        let (mut pending, mut left) = (vec![configuration.to_vec()], MAX_TRANSITIONS);
+        let mut pending = vec![configuration.to_vec()];
+        let mut left = MAX_TRANSITIONS;
         let mut seen = HashSet::from([configuration.to_vec()]);
         while let Some(now) = pending.pop() {
             if !algorithm.holds(&specification.target, &now)? {
@@ -39,9 +40,11 @@ impl Daemon {
         algorithm: &A,
         configuration: &[A::State],
     ) -> Result<Vec<Vec<(usize, Action)>>, Fault> {
-        let (enabled, mut sets) = (algorithm.enabled_processes(configuration)?, vec![Vec::new()]);
+        let enabled = algorithm.enabled_processes(configuration)?;
+        let mut sets = vec![Vec::new()];
         for p in enabled.iter().map(|&p| p as usize) {
-            let (actions, before) = (algorithm.enabled(configuration, p)?, sets.len());
+            let actions = algorithm.enabled(configuration, p)?;
+            let before = sets.len();
             for set in 0..if self.is_central() { 1 } else { before } {
                 for &action in &actions {
                     sets.push([&sets[set][..], &[(p, action)]].concat());

@@ -59,7 +59,8 @@ impl fmt::Display for Assignment {
 
 impl Network {
     pub fn assigned(&self, Assignment { root, ids, ports }: &Assignment) -> Result<Self, Error> {
-        let (n, mut network) = (self.nodes(), self.clone());
+        let n = self.nodes();
+        let mut network = self.clone();
         if let Some(name) = root {
             let unknown = || {
                 Error::Assignment(format!(
@@ -101,8 +102,8 @@ impl Network {
     /// Of those that an automorphism keeping the `fixed` landmarks makes alike, only the first is given.
     /// `None` if there are too many to go through.
     pub fn assignments(&self, varied: Landmarks, fixed: Landmarks) -> Option<Vec<Assignment>> {
-        let (n, factorial) =
-            (self.nodes(), |count: usize| (1..=count).map(|factor| factor as f64).product::<f64>());
+        let n = self.nodes();
+        let factorial = |count: usize| (1..=count).map(|factor| factor as f64).product::<f64>();
         let ways = [
             (varied.ids, factorial(n)),
             (varied.ports, (0..n).map(|p| factorial(self.degree(p))).product()),
@@ -112,7 +113,8 @@ impl Network {
         {
             return None;
         }
-        let (mut found, mut kept) = (vec![Assignment::default()], fixed);
+        let mut found = vec![Assignment::default()];
+        let mut kept = fixed;
         // Each part is chosen under the automorphisms that keep those before it.
         let mut choose = |part: fn(&Self, &[Vec<u32>]) -> Vec<Assignment>, kept| {
             let extend = |so_far: &Assignment| {
@@ -162,7 +164,8 @@ impl Network {
     }
 
     fn port_orders(&self, generators: &[Vec<u32>]) -> Vec<Assignment> {
-        let (nodes, mut links) = (0..self.nodes(), self.adjacency().1.to_vec());
+        let nodes = 0..self.nodes();
+        let mut links = self.adjacency().1.to_vec();
         nodes.clone().for_each(|p| links[self.row(p)].sort_unstable());
         let all = std::iter::successors(Some(links), |links| {
             let mut links = links.clone();

@@ -31,10 +31,12 @@ impl Census {
                 "`{name}` is not a set of networks: write {kind}:N or {kind}:M..N, with sizes from 1 to {most}"
             )));
         };
-        let (mut codes, mut code) = (Strings::default(), Vec::new());
+        let mut codes = Strings::default();
+        let mut code = Vec::new();
         for n in low..=high {
             let mut options = EnumerateOptions::new(n);
-            (options.connected, options.max_edges) = (true, (kind == "trees").then_some(n - 1));
+            options.connected = true;
+            options.max_edges = (kind == "trees").then_some(n - 1);
             let mut by_edges = vec![Strings::default(); n * (n - 1) / 2 + 1];
             let listed = GraphEnumerator::new(options).and_then(|mut graphs| {
                 graphs.generate(|graph| {

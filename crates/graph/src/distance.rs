@@ -31,7 +31,9 @@ impl Network {
 /// The sizes of the components, largest first, and the nodes of the first largest one.
 pub(crate) fn components(network: &Network) -> (Vec<usize>, Vec<u32>) {
     let mut distances = vec![UNSEEN; network.nodes()];
-    let (mut order, mut sizes, mut largest) = (Vec::new(), Vec::new(), Vec::new());
+    let mut order = Vec::new();
+    let mut sizes = Vec::new();
+    let mut largest = Vec::new();
     for p in 0..network.nodes() {
         if distances[p] == UNSEEN {
             spread(network, &[p], &mut distances, &mut order);
@@ -49,7 +51,8 @@ pub(crate) fn components(network: &Network) -> (Vec<usize>, Vec<u32>) {
 /// and sources alternate between the likeliest ends and the likeliest centers.
 pub(crate) fn diameter(network: &Network) -> usize {
     let n = network.nodes();
-    let (mut lower, mut upper) = (vec![0; n], vec![u32::MAX; n]);
+    let mut lower = vec![0; n];
+    let mut upper = vec![u32::MAX; n];
     let mut searched = vec![false; n];
     let mut diameter = 0;
     for from_center in [false, true].into_iter().cycle() {

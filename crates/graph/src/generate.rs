@@ -9,7 +9,8 @@ type Edges = Vec<(u32, u32)>;
 /// Every pair is an edge with this probability. The gaps between edges are geometric.
 pub(crate) fn erdos_renyi(n: u32, probability: f64, random: &mut Random) -> Edges {
     let mut edges = Vec::new();
-    let (mut p, mut q) = (1, 0u64);
+    let mut p = 1;
+    let mut q = 0u64;
     loop {
         let gap = libm::log(1.0 - random.unit()) / libm::log1p(-probability);
         q = q.saturating_add(gap as u64);
@@ -73,7 +74,8 @@ pub(crate) fn tree(n: u32, random: &mut Random) -> Edges {
     let mut children = vec![0u32; n as usize];
     sequence.iter().for_each(|&p| children[p] += 1);
     let mut edges = Vec::new();
-    let (mut scanned, mut freed) = (0, None);
+    let mut scanned = 0;
+    let mut freed = None;
     for parent in sequence.into_iter().chain((n > 1).then(|| n as usize - 1)) {
         let leaf = freed.take().unwrap_or_else(|| {
             scanned += children[scanned..].iter().take_while(|&&count| count > 0).count() + 1;

@@ -96,7 +96,8 @@ impl Network {
         assert_eq!(links.len(), self.links.len(), "each link needs one port at each end");
         let mut ascending = vec![0; links.len()];
         for p in 0..self.nodes() {
-            let (row, ports) = (&links[self.row(p)], &mut ascending[self.row(p)]);
+            let row = &links[self.row(p)];
+            let ports = &mut ascending[self.row(p)];
             ports.iter_mut().zip(0..).for_each(|(port, number)| *port = number);
             ports.sort_unstable_by_key(|&port| row[port as usize]);
             let distinct = ports.is_sorted_by(|&a, &b| row[a as usize] < row[b as usize]);
@@ -217,7 +218,8 @@ impl Network {
 
     /// The port of `p` that leads to `q`, if they are neighbors.
     pub fn port(&self, p: usize, q: usize) -> Option<usize> {
-        let (neighbors, q) = (self.neighbors(p), q as u32);
+        let neighbors = self.neighbors(p);
+        let q = q as u32;
         let Some(ascending) = &self.ascending else { return neighbors.binary_search(&q).ok() };
         let ports = &ascending[self.row(p)];
         let found = ports.binary_search_by_key(&q, |&port| neighbors[port as usize]);

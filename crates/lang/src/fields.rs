@@ -11,7 +11,8 @@ use crate::{
 impl Machine {
     /// An unbounded number gets `room` on each side of where it starts.
     pub(crate) fn field(&self, variable: &Variable, room: i64) -> Result<Field> {
-        let (network, mut start) = (&self.network, None);
+        let network = &self.network;
+        let mut start = None;
         let at = |p| Interpreter::new(self, &[], 0, p);
         let has = variable
             .condition

@@ -160,7 +160,8 @@ impl Instance {
 fn orient(program: &Program, network: &Network) -> Result<Network> {
     let Some((shape, span)) = program.shape else { return Ok(network.clone()) };
     network.oriented(shape).ok_or_else(|| {
-        let (nodes, edges) = (network.nodes(), network.edges());
+        let nodes = network.nodes();
+        let edges = network.edges();
         Diagnostic::new(format!("this algorithm needs a {shape}"))
             .refusal()
             .at(span, "declared here")

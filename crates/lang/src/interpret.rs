@@ -146,7 +146,8 @@ impl<'a> Interpreter<'a> {
         span: Span,
         branches: &[(Expr, Statement)],
     ) -> Result<(Odds, Vec<usize>)> {
-        let (mut probabilities, mut possible) = (Vec::new(), Vec::new());
+        let mut probabilities = Vec::new();
+        let mut possible = Vec::new();
         for (index, (expr, _)) in branches.iter().enumerate() {
             let probability = self.value(expr)?.fraction();
             if probability < Fraction::ZERO {
@@ -170,7 +171,8 @@ impl<'a> Interpreter<'a> {
     }
 
     fn assign(&mut self, variable: usize, value: &Value, span: Span) -> Result<()> {
-        let (field, p) = (&self.machine.layout.fields[variable], self.process());
+        let field = &self.machine.layout.fields[variable];
+        let p = self.process();
         self.require(variable, p, span)?;
         let bits = field.encode(&self.machine.network, p, value);
         let bits = bits.ok_or_else(|| self.machine.out_of_range(field, p, value, span))?;
@@ -196,7 +198,8 @@ impl<'a> Interpreter<'a> {
     fn link(&self, link: Link, p: usize, q: &Value, span: Span) -> Result<i64> {
         let found = usize::try_from(q.word()).ok().and_then(|q| self.machine.link(link, p, q));
         found.ok_or_else(|| {
-            let (p, q) = (self.machine.network.name(p), restab_core::text(&self.machine.shown(q)));
+            let p = self.machine.network.name(p);
+            let q = restab_core::text(&self.machine.shown(q));
             Diagnostic::new(format!("{q} is not a neighbor of process {p}"))
                 .at(span, "this needs a link")
         })
@@ -286,7 +289,8 @@ impl<'a> Interpreter<'a> {
                 }
             },
             Kind::Link(link, ends) => {
-                let (p, q) = (self.value(&ends[0])?.word() as usize, self.value(&ends[1])?);
+                let p = self.value(&ends[0])?.word() as usize;
+                let q = self.value(&ends[1])?;
                 match (link, self.link(*link, p, &q, expr.span)?) {
                     (Link::Entry(variable), port) => self.entry(*variable, p, port as usize),
                     (_, number) => Value::Int(number),
@@ -302,7 +306,8 @@ impl<'a> Interpreter<'a> {
                     .apply(&Arithmetic::Subtract.apply(&Value::Int(0), &value)?, &value)?
             }
             Kind::Arithmetic(operator, operands) => {
-                let (a, b) = (self.value(&operands[0])?, self.value(&operands[1])?);
+                let a = self.value(&operands[0])?;
+                let b = self.value(&operands[1])?;
                 operator.apply(&a, &b).map_err(|error| error.at(expr.span, ""))?
             }
             Kind::Fold(quantifier, binder, body) => {
@@ -377,7 +382,8 @@ impl<'a> Interpreter<'a> {
                 });
         }
         // Many processes are not all visited, where that hides no fault.
-        let (n, decisive) = (self.machine.network.nodes() as u32, quantifier == Quantifier::Any);
+        let n = self.machine.network.nodes() as u32;
+        let decisive = quantifier == Quantifier::Any;
         if (decisive || quantifier == Quantifier::All)
             && binder.set.kind == Kind::Processes
             && n > 32
@@ -391,7 +397,8 @@ impl<'a> Interpreter<'a> {
             }
             return Ok(Value::Bool(!decisive));
         }
-        let (mut total, mut members) = (Value::Int(0), 0);
+        let mut total = Value::Int(0);
+        let mut members = 0;
         self.visit(binder, |this, _| {
             let share = match this.value(body)? {
                 Value::Bool(value) => Value::Int(value.into()),

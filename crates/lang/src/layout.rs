@@ -61,11 +61,13 @@ impl Layout {
 
     fn place(&mut self, variable: usize) {
         let field = &mut self.fields[variable];
-        let (width, entries) = (field.width() as usize, field.entries.unwrap_or(1));
+        let width = field.width() as usize;
+        let entries = field.entries.unwrap_or(1);
         if self.bits % 64 + width * entries > 64 {
             self.bits = self.bits.next_multiple_of(64);
         }
-        (field.word, field.shift) = (self.bits / 64, (self.bits % 64) as u32);
+        field.word = self.bits / 64;
+        field.shift = (self.bits % 64) as u32;
         let (word, shift) = field.position(entries - 1);
         self.bits = 64 * word + shift as usize + width;
     }

@@ -69,7 +69,8 @@ impl Machine {
                 )
             };
             let bits = field.pin(p).or_else(parsed).ok_or_else(|| {
-                let (name, holds) = (&field.name, field.describe(p, &self.program.symbols));
+                let name = &field.name;
+                let holds = field.describe(p, &self.program.symbols);
                 let each = if field.entries.is_some() { " for each port" } else { "" };
                 format!(
                     "`{name}` at process {} is {}, but it holds {holds}{each}",
@@ -120,7 +121,8 @@ impl Machine {
         value: &Value,
         span: Span,
     ) -> Box<Diagnostic> {
-        let (name, shown) = (&field.name, text(&self.shown(value)));
+        let name = &field.name;
+        let shown = text(&self.shown(value));
         let holds = field.describe(p, &self.program.symbols);
         let error = match field.start.is_some() && value.fraction().is_int() {
             true => {

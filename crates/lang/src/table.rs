@@ -45,7 +45,8 @@ pub(crate) struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub fn new(instance: &'a Instance) -> Option<Self> {
-        let (machine, network) = (&instance.machine, instance.network());
+        let machine = &instance.machine;
+        let network = instance.network();
         let watched = instance.specification.watched_terms();
         let (left, right) = match instance.running.reach()? {
             reach if reach.radius() > 1 => return None,
@@ -69,8 +70,8 @@ impl<'a> Table<'a> {
             && network.nodes() > 2
             && machine.layout.fields.iter().all(plain)
             && instance.running.is_uniform();
-        let (own_bits, shared_bits) =
-            (machine.layout.bits() as u32, machine.layout.shared_bits as u32);
+        let own_bits = machine.layout.bits() as u32;
+        let shared_bits = machine.layout.shared_bits as u32;
         let bits = own_bits + neighbors * shared_bits;
         (alike && bits <= MAX_INDEX_BITS && watched.len() < ANSWERS).then(|| {
             let sides = network.orientation().map_or(&[][..], |orientation| orientation.sides());
@@ -153,7 +154,8 @@ impl<'a> Table<'a> {
     ) -> Option<Census> {
         /// No byte of a sum of so many entries overflows.
         const BLOCK: usize = 255;
-        let (n, spread) = (old.len(), &*self.spread);
+        let n = old.len();
+        let spread = &*self.spread;
         let Self { shared, weights: [to_left, to_right], .. } = *self;
         let mut census = Census::default();
         // The ends of a ring stand in blocks of their own, since their neighbors wrap around.

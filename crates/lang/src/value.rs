@@ -118,7 +118,8 @@ impl Arithmetic {
         {
             return Ok(Value::Int(result));
         }
-        let (a, b) = (a.fraction(), b.fraction());
+        let a = a.fraction();
+        let b = b.fraction();
         Value::number(match self {
             Self::Add => a + b,
             Self::Subtract => a - b,

@@ -38,9 +38,11 @@ impl<A: Algorithm> Runner<'_, A> {
         max_steps: u64,
         record: bool,
     ) -> Result<(Ending, Cost, Spread), Error> {
-        let (algorithm, n) = (self.system.algorithm, self.system.states.len());
+        let algorithm = self.system.algorithm;
+        let n = self.system.states.len();
         // Floyd's way to draw a subset.
-        let (mut corrupted, mut taken) = (Vec::new(), HashSet::new());
+        let mut corrupted = Vec::new();
+        let mut taken = HashSet::new();
         for last in n - faults..n {
             let drawn = self.random.index(last + 1);
             let p = if taken.contains(&drawn) { last } else { drawn };
@@ -54,7 +56,8 @@ impl<A: Algorithm> Runner<'_, A> {
         }
         self.is_reachable = false;
         self.restart(record)?;
-        let (start, mut changed) = (self.system.states.clone(), vec![false; n]);
+        let start = self.system.states.clone();
+        let mut changed = vec![false; n];
         let mut observe = |runner: &Self| {
             for p in runner.movers.iter().map(|&p| p as usize) {
                 changed[p] |= runner.system.states[p] != start[p];
@@ -74,14 +77,16 @@ impl<A: Algorithm> Runner<'_, A> {
 
     /// Goes on for so many steps, or until nobody is enabled.
     pub(crate) fn serve(&mut self, term: usize, steps: u64) -> Result<Service, Error> {
-        let (algorithm, n) = (self.system.algorithm, self.system.states.len());
+        let algorithm = self.system.algorithm;
+        let n = self.system.states.len();
         let everyone = Reach::Within(n as u32);
         let readers = algorithm.specification().terms[term].reach().unwrap_or(everyone).reversed();
         let is_critical =
             |states: &[A::State], p| algorithm.term(term, states, p).map(|share| share != 0);
         let mut critical: Vec<_> =
             (0..n).map(|p| is_critical(&self.system.states, p)).collect::<Result<_, _>>()?;
-        let (mut served, mut entered) = (critical.clone(), vec![None; n]);
+        let mut served = critical.clone();
+        let mut entered = vec![None; n];
         let mut inside = critical.iter().filter(|&&yes| yes).count() as u64;
         let mut service = Service { crowd: inside, ..Service::default() };
         let mut affected = Vec::new();

@@ -120,7 +120,8 @@ impl<'a, A: Algorithm> Simulation<'a, A> {
         options: &Options,
         watch: &'a Watch,
     ) -> Result<Self, Error> {
-        let (specification, n) = (algorithm.specification(), algorithm.network().nodes());
+        let specification = algorithm.specification();
+        let n = algorithm.network().nodes();
         let refusal = match options {
             _ if start.as_ref().is_some_and(|start| start.len() != n) => {
                 format!("the start must have {n} states")
@@ -185,7 +186,8 @@ impl<'a, A: Algorithm> Simulation<'a, A> {
         self.watch.begin("simulating", Some(count));
         let size = (count / 256).clamp(1, 1024);
         in_order(count.div_ceil(size) as usize, |task| {
-            let (first, mut runner) = (numbers.start + task as u64 * size, self.runner());
+            let first = numbers.start + task as u64 * size;
+            let mut runner = self.runner();
             let runs = (first..numbers.end.min(first.saturating_add(size)))
                 .map(|index| self.run_with(&mut runner, index, false));
             let runs: Vec<_> = runs.collect::<Result<_, _>>()?;
@@ -242,7 +244,8 @@ impl<'a, A: Algorithm> Simulation<'a, A> {
     fn start(&self, runner: &mut Runner<'a, A>, index: u64, record: bool) -> Result<(), Error> {
         runner.random = Random::new(self.options.seed, index);
         runner.chooser = self.strategy.as_ref().map(|strategy| strategy.1());
-        (runner.violation, runner.is_reachable) = (None, true);
+        runner.violation = None;
+        runner.is_reachable = true;
         self.starts.draw(self.algorithm, &mut runner.random, &mut runner.system.states)?;
         Ok(runner.restart(record)?)
     }
@@ -273,7 +276,9 @@ impl<'a, A: Algorithm> Simulation<'a, A> {
         match self.options.faults {
             Some(faults) if ending == Ending::Converged => {
                 let recovery = runner.recover(faults, max_steps, record)?;
-                (ending, cost, spread) = (recovery.0, recovery.1, Some(recovery.2));
+                ending = recovery.0;
+                cost = recovery.1;
+                spread = Some(recovery.2);
             }
             // It never came to the faults, so the run up to them is the one to show.
             Some(_) if record => {

@@ -29,7 +29,8 @@ impl Lookahead {
 
     #[inline]
     pub fn pick<A: Algorithm>(&mut self, system: &System<A>, random: &mut Random) -> usize {
-        let (enabled, network) = (&system.enabled, system.network);
+        let enabled = &system.enabled;
+        let network = system.network;
         if enabled.len() < 4 * DEPTH {
             return system.any_enabled(random);
         }

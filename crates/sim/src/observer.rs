@@ -48,7 +48,9 @@ impl<'a, A: Algorithm> Observer<'a, A> {
     pub fn offer(&mut self, system: &System<A>, movers: usize, moves: &[(usize, Action)]) {
         if self.next() == Some(system.cost.steps) {
             self.steps.pop_first();
-            let (algorithm, configuration, cost) = (system.algorithm, &system.states, system.cost);
+            let algorithm = system.algorithm;
+            let configuration = &system.states;
+            let cost = system.cost;
             let at_target = system.holds(&algorithm.specification().target).ok();
             let followed = &mut self.followed;
             (self.look)(Moment {

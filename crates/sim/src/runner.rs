@@ -178,7 +178,8 @@ impl<'a, A: Algorithm> Runner<'a, A> {
     /// Makes synchronous steps by the algorithm's own sweep, while many are enabled and nothing
     /// happens that needs a closer look. Tells whether it made any.
     fn sweeps(&mut self, max_steps: u64) -> Result<bool, Error> {
-        let (first, n) = (self.system.cost.steps, self.system.states.len());
+        let first = self.system.cost.steps;
+        let n = self.system.states.len();
         if !self.system.is_countable() || 8 * self.system.enabled.len() < n {
             return Ok(false);
         }
@@ -212,7 +213,8 @@ impl<'a, A: Algorithm> Runner<'a, A> {
             self.random = random;
             std::mem::swap(&mut self.system.states, &mut self.next);
             let cost = &mut self.system.cost;
-            (cost.steps, cost.rounds) = (cost.steps + 1, cost.rounds + 1);
+            cost.steps = cost.steps + 1;
+            cost.rounds = cost.rounds + 1;
             cost.moves += u64::from(census[Status::ENABLED]);
         }
         if self.system.cost.steps > first {

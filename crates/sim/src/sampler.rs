@@ -46,7 +46,8 @@ impl Sampler {
         random: &mut Random,
         movers: &mut Vec<u32>,
     ) {
-        let (enabled, n) = (&system.enabled, system.states.len());
+        let enabled = &system.enabled;
+        let n = system.states.len();
         let dense = 16 * enabled.len() > n;
         // Ascending order reads memory in order, and is what a synchronous sweep does.
         let ascending = || (0..n as u32).filter(|&p| system.is_enabled(p as usize));
@@ -102,7 +103,8 @@ impl Sampler {
 
 /// Keeps each with probability 1/2.
 fn halve(movers: &mut Vec<u32>, random: &mut Random) {
-    let (mut kept, mut bits) = (0, 0);
+    let mut kept = 0;
+    let mut bits = 0;
     for at in 0..movers.len() {
         bits = if at % 64 == 0 { random.word() } else { bits >> 1 };
         movers[kept] = movers[at];

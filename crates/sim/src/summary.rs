@@ -126,7 +126,9 @@ impl Sample {
     fn new(mut values: Vec<u64>) -> Option<Self> {
         const BINS: u64 = 12;
         values.sort_unstable();
-        let (min, max, count) = (*values.first()?, *values.last()?, values.len() as f64);
+        let min = *values.first()?;
+        let max = *values.last()?;
+        let count = values.len() as f64;
         let mean = values.iter().map(|&value| u128::from(value)).sum::<u128>() as f64 / count;
         let squares: f64 =
             values.iter().map(|&value| (value as f64 - mean) * (value as f64 - mean)).sum();

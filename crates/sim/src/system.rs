@@ -109,7 +109,8 @@ impl<'a, A: Algorithm> System<'a, A> {
     /// It has no configuration until [`restart`](Self::restart).
     pub fn new(algorithm: &'a A) -> Self {
         let specification = algorithm.specification();
-        let (running, watched) = (specification.running_terms(), specification.watched_terms());
+        let running = specification.running_terms();
+        let watched = specification.watched_terms();
         let mut kept = vec![None; specification.terms.len()];
         let others = running.iter().filter(|term| !watched.contains(term));
         others.enumerate().for_each(|(place, &term)| kept[term] = Some(Kept::Total(place)));
@@ -183,7 +184,8 @@ impl<'a, A: Algorithm> System<'a, A> {
         states: impl Iterator<Item = (usize, A::State)>,
         look: impl FnOnce(&Self) -> T,
     ) -> T {
-        let (pending, (mut old, mut waiting)) = (self.pending, std::mem::take(&mut self.supposed));
+        let pending = self.pending;
+        let (mut old, mut waiting) = std::mem::take(&mut self.supposed);
         for (p, state) in states {
             old.push((p, self.states[p].clone()));
             self.readers.visit(self.network, p, |q| {
@@ -196,7 +198,8 @@ impl<'a, A: Algorithm> System<'a, A> {
         waiting.drain(..).for_each(|p| {
             self.cells[p].bits = self.cells[p].bits & !PARITY | self.cost.parity() ^ PARITY
         });
-        (self.pending, self.supposed) = (pending, (old, waiting));
+        self.pending = pending;
+        self.supposed = (old, waiting);
         seen
     }
 
@@ -379,7 +382,8 @@ impl<'a, A: Algorithm> System<'a, A> {
             self.pending -= ((bits ^ self.cost.parity()) / PARITY) as usize;
             let end = self.enabled.len() - 1;
             let last = self.enabled[end];
-            (self.enabled[place as usize], cells[last as usize].place) = (last, place);
+            self.enabled[place as usize] = last;
+            cells[last as usize].place = place;
             self.enabled.truncate(end);
         }
         let mut counted = flipped & self.counted;

@@ -36,7 +36,8 @@ impl Incidence {
 pub(crate) fn orient(nodes: usize, edges: &[Edge]) -> Vec<Edge> {
     let incidence = Incidence::new(nodes, edges);
     let mut unread: Vec<_> = (0..nodes as u32).map(|p| incidence.at(p).iter()).collect();
-    let (mut used, mut arcs) = (vec![false; edges.len()], Vec::with_capacity(edges.len()));
+    let mut used = vec![false; edges.len()];
+    let mut arcs = Vec::with_capacity(edges.len());
     for mut p in 0..nodes as u32 {
         while let Some(&(q, edge)) = unread[p as usize].find(|end| !used[end.1 as usize]) {
             used[edge as usize] = true;
@@ -92,7 +93,9 @@ impl Blossoms {
         // Every node that was reached is even or, also after the flip, the mate of an even one.
         for p in self.evens.drain(..).flat_map(|p| [p, self.mate[p as usize]]) {
             let at = p as usize;
-            (self.parent[at], self.base[at], self.is_even[at]) = (NONE, p, false);
+            self.parent[at] = NONE;
+            self.base[at] = p;
+            self.is_even[at] = false;
         }
         true
     }

@@ -22,7 +22,8 @@ pub struct Witness {
 impl Witness {
     pub(crate) fn new(network: &Network, classes: &Classes, central: bool) -> Self {
         let n = network.nodes();
-        let (partition, mut place) = (classes.members(), vec![0; n]);
+        let partition = classes.members();
+        let mut place = vec![0; n];
         partition
             .iter()
             .flat_map(|members| members.iter().zip(0..))

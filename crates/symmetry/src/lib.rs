@@ -115,7 +115,8 @@ struct Classes {
 impl Classes {
     /// From any number below `n` for each of `n` nodes.
     fn new(mut of: Vec<u32>) -> Self {
-        let (mut numbers, mut count) = (vec![None; of.len()], 0);
+        let mut numbers = vec![None; of.len()];
+        let mut count = 0;
         for class in &mut of {
             *class = *numbers[*class as usize].get_or_insert(count as u32);
             count = count.max(*class as usize + 1);

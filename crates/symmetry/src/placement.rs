@@ -21,10 +21,12 @@ pub(crate) fn largest(
     central: bool,
     budget: Budget,
 ) -> Result<(Option<Classes>, Bounds), Limit> {
-    let (mut best, mut lower) = (None, known.size());
+    let mut best = None;
+    let mut lower = known.size();
     let mut open = sizes(network, cells, central);
     // Sizes take turns with growing patience, so that a hard one cannot hide an easy answer.
-    let (mut patience, mut window) = (4 * network.nodes() + 1000, WINDOW);
+    let mut patience = 4 * network.nodes() + 1000;
+    let mut window = WINDOW;
     loop {
         open.retain(|&size| size > lower);
         if open.is_empty() || budget.is_spent()? {
@@ -35,7 +37,8 @@ pub(crate) fn largest(
                 .complete(patience, window, budget)?
             {
                 Outcome::Found(classes) => {
-                    (best, lower) = (Some(classes), size);
+                    best = Some(classes);
+                    lower = size;
                     break;
                 }
                 Outcome::Impossible => open.retain(|&other| other != size),
@@ -43,13 +46,15 @@ pub(crate) fn largest(
                 Outcome::Unknown => {}
             }
         }
-        (patience, window) = (patience.saturating_mul(4), window.saturating_mul(8));
+        patience = patience.saturating_mul(4);
+        window = window.saturating_mul(8);
     }
 }
 
 /// The sizes that counting does not rule out, largest first.
 fn sizes(network: &Network, cells: &Classes, central: bool) -> Vec<usize> {
-    let (mut divisor, mut most) = (cells.divisor(), network.nodes());
+    let mut divisor = cells.divisor();
+    let mut most = network.nodes();
     if central && divisor > 1 {
         let mut degrees = vec![0; cells.count];
         for (p, &cell) in cells.of.iter().enumerate() {
@@ -132,7 +137,8 @@ struct Turn {
 
 impl<'a> Placement<'a> {
     fn new(network: &'a Network, cells: &'a Classes, size: usize, central: bool) -> Self {
-        let (n, mut end) = (network.nodes(), 0);
+        let n = network.nodes();
+        let mut end = 0;
         let numbers = cells.sizes().into_iter().map(|members| {
             end += (members / size) as u32;
             end - (members / size) as u32..end
@@ -192,19 +198,22 @@ impl<'a> Placement<'a> {
 
     /// Takes the most constrained node off the frontier.
     fn next_turn(&mut self, window: usize) -> Turn {
-        let (mut best, mut rank) = ((0, None), (usize::MAX, 0));
+        let mut best = (0, None);
+        let mut rank = (usize::MAX, 0);
         for place in (0..self.frontier.len()).rev().take(window) {
             let p = self.frontier[place] as usize;
             let options = self.narrowed(p);
             let count = options.as_ref().map_or(usize::MAX - 1, Vec::len);
             if (count, !self.seen[p].total) < rank {
-                (best, rank) = ((place, options), (count, !self.seen[p].total));
+                best = (place, options);
+                rank = (count, !self.seen[p].total);
             }
             if count <= 1 {
                 break;
             }
         }
-        let (place, node) = (best.0, self.frontier.swap_remove(best.0) as usize);
+        let place = best.0;
+        let node = self.frontier.swap_remove(best.0) as usize;
         let untried = best.1.unwrap_or_else(|| self.with_room(node));
         Turn { node, untried, place, frontier: self.frontier.len(), trail: self.trail.len() }
     }
@@ -229,7 +238,8 @@ impl<'a> Placement<'a> {
         options
             .retain(|class| numbers.contains(class) && self.members[*class as usize] < self.size);
         options.retain(|&class| {
-            let (trail, fits) = (self.trail.len(), self.place(p, class));
+            let trail = self.trail.len();
+            let fits = self.place(p, class);
             self.unplace(p, trail);
             fits
         });

@@ -33,7 +33,8 @@ fn refine(
 ) -> Classes {
     let n = network.nodes();
     let Some(mut partition) = Partition::sorted(n, compare) else { return Classes::singletons(n) };
-    let (mut counts, mut sets) = (vec![0; n], vec![Vec::new(); network.max_degree()]);
+    let mut counts = vec![0; n];
+    let mut sets = vec![Vec::new(); network.max_degree()];
     let mut labels = Vec::new();
     while let Some(splitter) = partition.pending.pop() {
         // Set i has the nodes whose port i leads into the splitter, or that have over i links into it.
@@ -77,7 +78,8 @@ impl Partition {
     fn sorted(n: usize, compare: impl Fn(usize, usize) -> Ordering) -> Option<Self> {
         let mut order: Vec<_> = (0..n as u32).collect();
         order.sort_unstable_by(|&p, &q| compare(p as usize, q as usize));
-        let (mut cells, mut end) = (Vec::new(), 0);
+        let mut cells = Vec::new();
+        let mut end = 0;
         for members in order.chunk_by(|&p, &q| compare(p as usize, q as usize).is_eq()) {
             if members.len() == 1 {
                 return None;
@@ -85,10 +87,12 @@ impl Partition {
             cells.push(Cell { range: end..end + members.len(), marked: 0 });
             end += members.len();
         }
-        let (mut place, mut cell) = (vec![0; n], vec![0; n]);
+        let mut place = vec![0; n];
+        let mut cell = vec![0; n];
         for (number, Cell { range, .. }) in (0..).zip(&cells) {
             for at in range.clone() {
-                (place[order[at] as usize], cell[order[at] as usize]) = (at as u32, number);
+                place[order[at] as usize] = at as u32;
+                cell[order[at] as usize] = number;
             }
         }
         let pending = (0..cells.len()).collect();
@@ -101,7 +105,8 @@ impl Partition {
             let number = self.cell[p as usize] as usize;
             let cell = &mut self.cells[number];
             self.touched.extend((cell.marked == 0).then_some(number));
-            let (from, to) = (self.place[p as usize] as usize, cell.range.start + cell.marked);
+            let from = self.place[p as usize] as usize;
+            let to = cell.range.start + cell.marked;
             cell.marked += 1;
             self.place.swap(p as usize, self.order[to] as usize);
             self.order.swap(from, to);

@@ -121,7 +121,8 @@ impl Universal {
     }
 
     fn slots(&self, view: View<State>, role: &Role) -> Slots<impl Fn(usize) -> (u32, u32)> {
-        let (own, ports) = (view.own(), self.tree_ports(role));
+        let own = view.own();
+        let ports = self.tree_ports(role);
         Slots {
             leads: self.layer == Layer::Mutex && role.leads(),
             critical: own.critical,
@@ -182,12 +183,14 @@ impl Algorithm for Universal {
     }
 
     fn fire(&self, view: View<State>, _: Action, _: &mut impl Coin) -> Result<State, Fault> {
-        let (own, color) = (view.own(), self.next_color(view));
+        let own = view.own();
+        let color = self.next_color(view);
         let children = self.next_children(view).map(|(port, child)| (port, child.clone()));
         let tree = Tree::new(Label::of(&self.network, view.process(), color), children);
         let reading = self.reading(&tree, view.degree(), own.reading.as_ref());
         let role = reading.as_ref().map_or(&Role::Undecided, |reading| &reading.role);
-        let (ports, mut counters) = (self.tree_ports(role), vec![0; view.degree()]);
+        let ports = self.tree_ports(role);
+        let mut counters = vec![0; view.degree()];
         ports.iter().for_each(|&port| counters[port] = own.registers[port].counter);
         let critical =
             self.slots(view, role).pass(self.modulus(), |slot, new| counters[ports[slot]] = new);
@@ -206,8 +209,8 @@ impl Algorithm for Universal {
     }
 
     fn arbitrary(&self, p: usize, coin: &mut impl Coin) -> State {
-        let (color, view) =
-            (self.arbitrary_color(coin), corruption::tree(&self.network, &self.truths, coin));
+        let color = self.arbitrary_color(coin);
+        let view = corruption::tree(&self.network, &self.truths, coin);
         let mut registers = Vec::new();
         for port in 0..self.network.degree(p) {
             let counter = coin.uniform(self.modulus().into()) as u32;
@@ -257,7 +260,8 @@ impl Algorithm for Universal {
             return Err(format!("a state has the variables {}", self.variables().join(", ")));
         }
         let value = |name| self.names().position(|other| other == name).map(|at| &values[at]);
-        let (degree, zero) = (self.network.degree(p), Value::from(0));
+        let degree = self.network.degree(p);
+        let zero = Value::from(0);
         let color = state::field("color", value("color").unwrap_or(&zero))?;
         let view = state::view(value("view").unwrap_or(&zero), Label::of(&self.network, p, color))?;
         let critical =

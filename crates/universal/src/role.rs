@@ -32,7 +32,8 @@ impl Reading {
     pub fn new(view: &Tree, n: usize) -> Self {
         let mut radius = 2;
         loop {
-            let (top, depth) = (view.cut(n - 1 + radius), n - 1 + radius);
+            let top = view.cut(n - 1 + radius);
+            let depth = n - 1 + radius;
             let role = match Map::read(top, n, radius) {
                 Ok(map) if map.names.len() == n => map.elect(),
                 Ok(map) if n.is_multiple_of(map.names.len()) => {
@@ -86,8 +87,10 @@ enum Unreadable {
 impl<'a> Map<'a> {
     fn read(view: &'a Tree, n: usize, radius: usize) -> Result<Self, Unreadable> {
         let own = view.cut(n - 1);
-        let (mut numbers, mut names) = (HashMap::from([(own, 0)]), vec![own]);
-        let (mut found, mut links) = (vec![(view, 0)], vec![vec![None; own.children().len()]]);
+        let mut numbers = HashMap::from([(own, 0)]);
+        let mut names = vec![own];
+        let mut found = vec![(view, 0)];
+        let mut links = vec![vec![None; own.children().len()]];
         // Breadth first. Deeper than n - 1, a view is too short to hold a name.
         let mut near = 0;
         while let Some(&(tree, depth)) = found.get(near).filter(|entry| entry.1 < n - 1) {
@@ -119,9 +122,11 @@ impl<'a> Map<'a> {
     /// The least name leads, and the tree is breadth first from it, by ascending ports.
     fn elect(&self) -> Role {
         let leader = (0..self.names.len()).min_by_key(|&name| self.names[name]).unwrap_or(0);
-        let (mut order, mut reached) = (vec![leader], vec![false; self.names.len()]);
+        let mut order = vec![leader];
+        let mut reached = vec![false; self.names.len()];
         reached[leader] = true;
-        let (mut tree_ports, mut next) = (Vec::new(), 0);
+        let mut tree_ports = Vec::new();
+        let mut next = 0;
         while let Some(&parent) = order.get(next) {
             next += 1;
             for (port, &(child, far_port)) in self.links[parent].iter().enumerate() {

@@ -19,7 +19,9 @@ pub(crate) fn boundedness<C: Code>(
     // A node is a state, the process that does not move, and the one whose moves are counted.
     let most = |only_enabled: bool| {
         let edges = |node: usize| {
-            let (state, idle, mover) = (node / (n * n), node / n % n, node % n);
+            let state = node / (n * n);
+            let idle = node / n % n;
+            let mover = node % n;
             let counts = !only_enabled || labeled.enabled[state] >> idle & 1 == 1;
             let steps = labeled
                 .transitions(state as StateId)

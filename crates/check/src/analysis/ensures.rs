@@ -9,7 +9,8 @@ pub(crate) fn refute<C: Code>(
     target: &[bool],
 ) -> Result<Option<Counterexample>, Error> {
     const TASK: usize = 1 << 14;
-    let (space, ensures) = (concretizer.space, &concretizer.space.model.specification.ensures);
+    let space = concretizer.space;
+    let ensures = &concretizer.space.model.specification.ensures;
     // States are numbered breadth first, so the first that fails is nearest to a start.
     let parts = in_order(target.len().div_ceil(TASK), |task| {
         space.budget.watch.check()?;

@@ -78,8 +78,8 @@ fn curve<R: Real>(
     budget: &Budget,
 ) -> Result<Vec<R>, Error> {
     const TASK: usize = 1 << 13;
-    let (bellman, order) =
-        (Bellman::<R>::new(mdp, precision, true, true, budget)?, &components.order);
+    let bellman = Bellman::<R>::new(mdp, precision, true, true, budget)?;
+    let order = &components.order;
     let least = |a: R, b: R| if b < a { b } else { a };
     let one = R::of(&Fraction::ONE, precision);
     let mut values: Vec<_> =

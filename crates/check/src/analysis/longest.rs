@@ -20,13 +20,16 @@ pub(super) fn longest<Edges: Iterator<Item = (usize, u32)>>(
         );
     }
     budget.reserve(48 * nodes)?;
-    let (mut lengths, mut cyclic, mut inside) = (vec![None; nodes], Vec::new(), vec![false; nodes]);
+    let mut lengths = vec![None; nodes];
+    let mut cyclic = Vec::new();
+    let mut inside = vec![false; nodes];
     let mut tarjan = Tarjan::new(nodes);
     tarjan.open(0..nodes as u32);
     let successors = |node: u32| edges(node as usize).map(|edge| edge.0 as u32);
     tarjan.run(0..nodes as u32, successors, |members| {
         members.iter().for_each(|&node| inside[node as usize] = true);
-        let (mut length, mut loops) = (None, false);
+        let mut length = None;
+        let mut loops = false;
         for node in members.iter().map(|&node| node as usize) {
             length = length.max(end(node));
             for (to, weight) in edges(node) {

@@ -16,7 +16,8 @@ pub(crate) fn refute<C: Code>(
     components: &Components,
 ) -> Result<Option<Counterexample>, Error> {
     const TASK: usize = 1024;
-    let (space, order) = (concretizer.space, &components.order);
+    let space = concretizer.space;
+    let order = &components.order;
     space.budget.reserve(24 * mdp.states() + 120 * order.len())?;
     space.budget.watch.begin("measuring the potential", Some(order.len() as u64));
     let parts = in_order(order.len().div_ceil(TASK), |task| {

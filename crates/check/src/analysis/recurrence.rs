@@ -15,7 +15,8 @@ pub(crate) fn refute<C: Code>(
     target: &[bool],
     set: usize,
 ) -> Result<Option<Counterexample>, Error> {
-    let (space, n) = (concretizer.space, concretizer.space.model.processes());
+    let space = concretizer.space;
+    let n = concretizer.space.model.processes();
     let states: Vec<_> =
         (0..target.len() as StateId).filter(|&state| target[state as usize]).collect();
     let too_many =

@@ -64,7 +64,8 @@ impl<'a, 'm, C: Code> Service<'a, 'm, C> {
     /// The pairs after one step, each with whether the process has just become critical.
     #[inline]
     fn steps(&self, pair: usize) -> impl Iterator<Item = (usize, bool)> {
-        let (p, idle) = (pair % self.n, !self.is_critical(pair));
+        let p = pair % self.n;
+        let idle = !self.is_critical(pair);
         self.labeled.transitions((pair / self.n) as StateId).map(move |(to, image, _)| {
             (to * self.n + image[p] as usize, idle && self.critical[to] >> image[p] & 1 == 1)
         })
@@ -160,12 +161,14 @@ impl<'a, 'm, C: Code> Service<'a, 'm, C> {
         exact: bool,
     ) -> Result<Interval, Error> {
         // The states are the first detour, the members, and the detour to each.
-        let (members, known) = (class.len() as u32, pairs.distributions.len() as u32);
+        let members = class.len() as u32;
+        let known = pairs.distributions.len() as u32;
         let number = |pair: StateId, enters: bool| {
             let member = class.binary_search(&pair).expect("the class is closed") as u32;
             1 + member + u32::from(enters) * members
         };
-        let (mut offsets, mut words) = (vec![0, 1], vec![number(home, false)]);
+        let mut offsets = vec![0, 1];
+        let mut words = vec![number(home, false)];
         for &pair in class {
             let outcomes: Vec<_> =
                 self.steps(pair as usize).map(|(to, enters)| number(to as u32, enters)).collect();

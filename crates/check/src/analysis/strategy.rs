@@ -28,10 +28,13 @@ pub fn steps_under<A: Algorithm, S: Strategy<A>>(
     options: &Options,
     watch: &Watch,
 ) -> Result<Option<Interval>, Error> {
-    let (budget, distributions) = (Budget::new(watch, options.memory), Distributions::default());
+    let budget = Budget::new(watch, options.memory);
+    let distributions = Distributions::default();
     let mut states = vec![(start.to_vec(), S::Memory::default())];
     let mut numbers = HashMap::<_, u32>::from_iter([(states[0].clone(), 0)]);
-    let (mut offsets, mut words, mut target) = (vec![0], Vec::new(), Vec::new());
+    let mut offsets = vec![0];
+    let mut words = Vec::new();
+    let mut target = Vec::new();
     watch.begin("exploring", None);
     while let Some((from, memory)) = states.get(target.len()).cloned() {
         watch.advance(1)?;

@@ -24,7 +24,8 @@ pub(crate) fn warnings<C: Code>(
     let empty = (!target.contains(&true)).then_some(Warning::EmptyTarget);
     let full = (is_free && !target.contains(&false)).then_some(Warning::FullTarget);
     let extreme = empty.into_iter().chain(full);
-    let (model, rules) = (space.model, &space.model.specification.rules);
+    let model = space.model;
+    let rules = &space.model.specification.rules;
     // The tables have met every neighborhood of a run, and where not all are starts, maybe others too.
     let met = (0..rules.len()).filter(|&rule| model.was_enabled(rule) && !model.starts_anywhere());
     let unreachable = never_enabled(space, index, target, met.map(|rule| &rules[rule]).collect())?;
@@ -44,7 +45,8 @@ fn never_enabled<C: Code>(
     mut unused: Vec<&RuleSet>,
 ) -> Result<Vec<String>, Error> {
     const PRIME: u64 = 2_654_435_761;
-    let (model, mut evaluator) = (space.model, space.model.evaluator());
+    let model = space.model;
+    let mut evaluator = space.model.evaluator();
     let windows: Vec<_> =
         (0..model.processes()).map(|p| Window::new(model, Some(model.reach), p)).collect();
     // A renaming can turn one rule into another, and is looked for only where tables are this small.

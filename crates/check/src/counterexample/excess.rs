@@ -21,7 +21,9 @@ impl<C: Code> Concretizer<'_, '_, C> {
         let mut run = Run { start: (self.start(start), start), steps: Vec::new() };
         let listed = claim.is_exceeded_by(MAX_COST);
         // For each configuration of the run, the cost so far and the steps not yet tried.
-        let (mut frames, mut cost, mut dearest) = (Vec::new(), 0, HashMap::new());
+        let mut frames = Vec::new();
+        let mut cost = 0;
+        let mut dearest = HashMap::new();
         while listed && !claim.is_exceeded_by(cost) {
             frames.push((cost, self.onward(&run, values)?));
             loop {
@@ -45,7 +47,8 @@ impl<C: Code> Concretizer<'_, '_, C> {
 
     /// The steps after a run with their prices, the most promising last. There are none in the target.
     fn onward(&self, run: &Run<C>, values: &[f64]) -> Result<Vec<(u64, Step<C>)>, Error> {
-        let (space, (code, state)) = (self.space, run.last());
+        let space = self.space;
+        let (code, state) = run.last();
         if self.mdp.is_some_and(|mdp| mdp.target[state as usize]) {
             return Ok(Vec::new());
         }

@@ -27,7 +27,9 @@ impl<C: Code> Concretizer<'_, '_, C> {
         run: &mut Run<C>,
         inside: Inside<C>,
     ) -> Result<(usize, Trap), Error> {
-        let (daemon, home, mut loop_start) = (self.space.daemon, run.last(), run.steps.len());
+        let daemon = self.space.daemon;
+        let home = run.last();
+        let mut loop_start = run.steps.len();
         let back = |step: &Step<C>| step.to.0 == home.0;
         if daemon.is_fair() {
             let mut waiting = Mask::MAX >> (128 - self.space.model.processes());
@@ -91,7 +93,8 @@ impl<C: Code> Concretizer<'_, '_, C> {
         mut effort: usize,
     ) -> Result<Option<Vec<Step<C>>>, Error> {
         let mut parents: HashMap<C, Option<(C, Step<C>)>> = HashMap::from_iter([(start.0, None)]);
-        let (mut queue, mut checked) = (VecDeque::from([start.0]), 1024);
+        let mut queue = VecDeque::from([start.0]);
+        let mut checked = 1024;
         while let Some(code) = queue.pop_front().filter(|_| effort > 0) {
             if parents.len() > checked {
                 checked = 2 * parents.len();
@@ -129,7 +132,8 @@ impl<C: Code> Concretizer<'_, '_, C> {
         let mut queue: Vec<_> =
             (loop_start..run.steps.len()).map(|steps| run.at(steps).0).collect();
         let mut known: HashSet<_> = queue.iter().copied().collect();
-        let (mut decisions, mut effort) = (Vec::new(), 0);
+        let mut decisions = Vec::new();
+        let mut effort = 0;
         while let Some(&code) = queue.get(decisions.len()) {
             if queue.len() > MAX_STRATEGY || effort > 16 * LOOP_SEARCH {
                 return Ok(None);

@@ -25,7 +25,8 @@ impl<C: Code> Concretizer<'_, '_, C> {
         worst: &Solution,
         cost: Cost,
     ) -> Result<Witness, Error> {
-        let (model, start) = (self.space.model, self.start(worst.start));
+        let model = self.space.model;
+        let start = self.start(worst.start);
         if findings.chooses && worst.greatest.upper > MAX_VALUE {
             return Err(Limit::TooLarge(format!(
                 "a witness is given for values up to {MAX_VALUE:e}"
@@ -36,7 +37,8 @@ impl<C: Code> Concretizer<'_, '_, C> {
             let cause = "no witness is given for rounds where the daemon can put off the end of one at will";
             return Err(Error::Options(cause.to_owned()));
         }
-        let (mut decisions, mut odds) = (Vec::new(), Vec::<Vec<f64>>::new());
+        let mut decisions = Vec::new();
+        let mut odds = Vec::<Vec<f64>>::new();
         let mut pending = Vec::from_iter(
             (findings.chooses && !findings.target[worst.start as usize]).then_some(start),
         );

@@ -200,7 +200,8 @@ fn visit<C: Code>(
             is_end = stepper.tables.holds(&specification.target, &stepper.digits)?
                 || stepper.gather().map(|()| stepper.movers.is_empty())?;
             if stepper.tables.broken(invariants, &stepper.digits)?.is_some() {
-                (is_end, invariants) = (true, &[]);
+                is_end = true;
+                invariants = &[];
             }
         }
         part.ends.extend(is_end.then_some(code));
@@ -279,7 +280,8 @@ impl<C: Code> Walk<'_, C> {
                 return Ok(Walked::Looped);
             }
             space.budget.watch.check()?;
-            let (first, mut most) = (self.onward.len(), END.into());
+            let first = self.onward.len();
+            let mut most = END.into();
             stepper.load(space, code);
             if !stepper.tables.holds(&space.model.specification.target, &stepper.digits)? {
                 self.fresh = stepper.is_fresh(space);
@@ -289,7 +291,9 @@ impl<C: Code> Walk<'_, C> {
                 return Ok(Walked::GaveUp);
             }
             // Without a branch, so that the cache misses overlap.
-            let (mut kept, table, onward) = (0, self.table, &mut self.onward[first..]);
+            let mut kept = 0;
+            let table = self.table;
+            let onward = &mut self.onward[first..];
             for at in 0..onward.len() {
                 let (next, price) = onward[at];
                 let entry = table[next.as_index()].load(Relaxed);

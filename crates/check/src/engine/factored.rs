@@ -193,7 +193,8 @@ impl Operator {
         for (word, result) in (first..).zip(results) {
             let known = if word == first { 0 } else { self.shared[word].into() };
             for p in known..n {
-                let ((level, offset), span) = (views[p], self.spans[p + 1]);
+                let (level, offset) = views[p];
+                let span = self.spans[p + 1];
                 let letter = &self.letters[self.words[word * n + p] as usize];
                 if let [(digit, _)] = letter[..] {
                     views[p + 1] = (level, offset + digit as usize * span);
@@ -253,13 +254,17 @@ fn build<C: Code>(
     space: &Space<C>,
     index: &Index<C>,
 ) -> Result<(Operator, Vec<bool>, Option<StateId>), Error> {
-    let (model, n) = (space.model, space.model.processes());
+    let model = space.model;
+    let n = space.model.processes();
     let mut spans = vec![1; n + 1];
     (0..n).rev().for_each(|p| spans[p] = spans[p + 1] * model.sizes[p] as usize);
     let mut states = vec![0; spans[0]];
     let mut speller = Speller { words: Vec::new(), idle: Vec::new(), letters: Vec::new() };
-    let (mut letters, mut numbers) = (Vec::new(), HashMap::new());
-    let (mut offsets, mut target, mut violation) = (vec![0], Vec::new(), None);
+    let mut letters = Vec::new();
+    let mut numbers = HashMap::new();
+    let mut offsets = vec![0];
+    let mut target = Vec::new();
+    let mut violation = None;
     space.budget.watch.begin("exploring", Some(index.codes().len() as u64));
     space.with_stepper(|stepper| {
         let mut letter = |distribution, outcomes: &[Digit]| {
@@ -306,7 +311,8 @@ fn build<C: Code>(
         Ok::<_, Error>(())
     })?;
     if !space.twins.is_empty() {
-        let (mut locator, mut digits) = (Locator::new(n), vec![0; n]);
+        let mut locator = Locator::new(n);
+        let mut digits = vec![0; n];
         for (code, state) in (0..).zip(&mut states) {
             space.budget.watch.check()?;
             space.decode(C::from_wide(code), &mut digits);
@@ -337,7 +343,8 @@ fn analyze<C: Code>(
     passes: usize,
 ) -> Result<Option<Findings>, Error> {
     let (operator, target, violation) = build(space, index)?;
-    let (concretizer, states) = (Concretizer { space, index, mdp: None }, 0..target.len());
+    let concretizer = Concretizer { space, index, mdp: None };
+    let states = 0..target.len();
     let mut findings = Findings::default();
     let outside: Vec<_> = target.iter().map(|reached| !reached).collect();
     let mut pass = Pass::default();
@@ -383,7 +390,8 @@ fn analyze<C: Code>(
         findings.counterexamples.push(concretizer.divergence(&|state| trap[state as usize])?);
     } else if deadlock.is_none() {
         let Some(cyclic) = survivors(false)? else { return Ok(None) };
-        (findings.converges, findings.certain) = (true, !cyclic.contains(&true));
+        findings.converges = true;
+        findings.certain = !cyclic.contains(&true);
         drop(pass);
         findings.chooses = !space.twins.is_empty()
             || states
@@ -406,7 +414,8 @@ fn worst<C: Code>(
 ) -> Result<Option<Solution>, Error> {
     const POLICIES: usize = 200;
     const STEPS: usize = 5000;
-    let (mut values, mut policy) = (vec![0.0; target.len()], vec![0; target.len()]);
+    let mut values = vec![0.0; target.len()];
+    let mut policy = vec![0; target.len()];
     let mut pass = Pass::default();
     // Averaging one process away rounds each of its probabilities, products and sums.
     let widest = operator.letters.iter().map(Vec::len).max().unwrap_or(1);
@@ -414,7 +423,8 @@ fn worst<C: Code>(
     space.budget.watch.begin("solving", None);
     for _ in 0..POLICIES {
         let results = operator.apply(&values, &mut pass);
-        let (mut residuals, mut expected) = (Residuals::default(), Vec::new());
+        let mut residuals = Residuals::default();
+        let mut expected = Vec::new();
         for state in (0..target.len()).filter(|&state| !target[state]) {
             expected.clear();
             expected.extend(operator.choices(state, results));

@@ -66,7 +66,8 @@ impl<'a> Attractor<'a> {
 
     /// The states from which some daemon reaches the target with probability 1, and its choice in each.
     pub fn under_some_daemon(&self, budget: &Budget) -> Result<(Vec<bool>, Vec<u32>), Error> {
-        let (mut inside, mut chosen) = (vec![true; self.mdp.states()], vec![0; self.mdp.states()]);
+        let mut inside = vec![true; self.mdp.states()];
+        let mut chosen = vec![0; self.mdp.states()];
         loop {
             budget.watch.check()?;
             let levels = self.levels(|state, at| {

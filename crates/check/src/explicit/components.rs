@@ -41,7 +41,8 @@ impl Tarjan {
         row: impl Fn(StateId) -> Rest,
         mut component: impl FnMut(&[StateId]) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (mut frames, last) = (Vec::new(), self.low.len() - 1);
+        let mut frames = Vec::new();
+        let last = self.low.len() - 1;
         for root in roots {
             if self.low[root as usize] != UNSEEN {
                 continue;
@@ -101,7 +102,8 @@ impl Components {
         budget.watch.begin("finding components", Some(mdp.states() as u64));
         let mut tarjan = Tarjan::new(mdp.states());
         tarjan.open((0..mdp.states() as StateId).filter(|&state| !target[state as usize]));
-        let (mut order, mut cyclic) = (Vec::with_capacity(mdp.states()), Vec::new());
+        let mut order = Vec::with_capacity(mdp.states());
+        let mut cyclic = Vec::new();
         let mut reported = 0;
         let record = |states: &[StateId]| {
             if states.len() > 1 || mdp.row(states[0]).contains(&states[0]) {

@@ -67,7 +67,9 @@ pub(super) fn explore<C: Code>(
     index: &mut Index<C>,
 ) -> Result<(Mdp, Option<StateId>), Error> {
     let starts = index.codes().len();
-    let (mut offsets, mut words, mut target) = (vec![0], Vec::new(), Vec::new());
+    let mut offsets = vec![0];
+    let mut words = Vec::new();
+    let mut target = Vec::new();
     let mut violation = None;
     let spare = Pool::default();
     let all_start = space.model.starts_anywhere() && space.memory.is_none();

@@ -30,7 +30,8 @@ pub(crate) fn trap(
     let mut watched = vec![0; mdp.states()];
     pending.reverse();
     // Linked lists of the states that watch each state, as `(watcher, next)`.
-    let (mut heads, mut links) = (vec![NONE; mdp.states()], Vec::<(StateId, u32)>::new());
+    let mut heads = vec![NONE; mdp.states()];
+    let mut links = Vec::<(StateId, u32)>::new();
     // Each choice is linked once, so `linked` tells whether the watched one is.
     let mut linked = vec![false; mdp.states()];
     while let Some(state) = pending.pop() {
@@ -47,7 +48,8 @@ pub(crate) fn trap(
         {
             Some(choice) if linked[s] && choice.at == watched[s] => {}
             Some(choice) => {
-                (watched[s], linked[s]) = (choice.at, true);
+                watched[s] = choice.at;
+                linked[s] = true;
                 if links.len() + choice.outcomes.len() > links.capacity() {
                     budget.reserve(8 * links.len())?;
                 }
@@ -76,7 +78,8 @@ pub(crate) fn trap(
 pub(super) fn has_trap(mdp: &Mdp, components: &Components, budget: &Budget) -> Result<bool, Error> {
     const TASK: usize = 1 << 14;
     let on_cycles: Vec<_> = components.on_cycles().collect();
-    let (mut tasks, mut end) = (Vec::<std::ops::Range<usize>>::new(), 0);
+    let mut tasks = Vec::<std::ops::Range<usize>>::new();
+    let mut end = 0;
     for cycle in &components.cyclic {
         let start = tasks.pop_if(|task| task.len() < TASK).map_or(end, |task| task.start);
         end += cycle.len();
@@ -86,9 +89,11 @@ pub(super) fn has_trap(mdp: &Mdp, components: &Components, budget: &Budget) -> R
     let mut places = vec![NONE; if tasks.is_empty() { 0 } else { mdp.states() }];
     (0..).zip(&on_cycles).for_each(|(place, &state)| places[state as usize] = place);
     let found = in_order(tasks.len(), |task| {
-        let (states, first) = (&on_cycles[tasks[task].clone()], tasks[task].start as u32);
+        let states = &on_cycles[tasks[task].clone()];
+        let first = tasks[task].start as u32;
         budget.reserve(states.iter().map(|&state| 8 + 4 * mdp.row(state).len()).sum())?;
-        let (mut rows, outside) = (mdp.emptied(), states.len() as StateId);
+        let mut rows = mdp.emptied();
+        let outside = states.len() as StateId;
         rows.extract(mdp, states, |to| places[to as usize].wrapping_sub(first).min(outside));
         Ok::<_, Error>(trap(&rows, 0..outside, |_, _| true, budget)?.is_some())
     })?;
@@ -99,7 +104,8 @@ pub(super) fn has_trap(mdp: &Mdp, components: &Components, budget: &Budget) -> R
 pub(super) fn largest_closed(mdp: &Mdp, budget: &Budget) -> Result<Vec<bool>, Error> {
     budget.reserve(40 * mdp.states())?;
     let candidates = (0..mdp.states() as StateId).filter(|&state| mdp.target[state as usize]);
-    let (mut closed, mut tarjan) = (mdp.target.clone(), Tarjan::new(mdp.states()));
+    let mut closed = mdp.target.clone();
+    let mut tarjan = Tarjan::new(mdp.states());
     tarjan.open(candidates.clone());
     tarjan.run(
         candidates,

@@ -110,8 +110,12 @@ impl Labeled {
         space.budget.reserve(4 * target.len() + 32 * states.len())?;
         let mut numbers = vec![states.len() as StateId; target.len()];
         (0..).zip(&states).for_each(|(number, &state)| numbers[state as usize] = number);
-        let (mut offsets, mut words, mut enabled) = (vec![0], Vec::new(), Vec::new());
-        let (mut symmetries, mut movers, mut fired) = (Vec::new(), Vec::new(), Vec::new());
+        let mut offsets = vec![0];
+        let mut words = Vec::new();
+        let mut enabled = Vec::new();
+        let mut symmetries = Vec::new();
+        let mut movers = Vec::new();
+        let mut fired = Vec::new();
         let sorted = Mutex::default();
         let mark = if let Keep::Firings(set) = keep { Some(1 << set) } else { None };
         let keeps_movers = keep == Keep::Movers || mark.is_some() && space.daemon.is_fair();
@@ -123,8 +127,8 @@ impl Labeled {
                     Cost::Steps,
                     !keeps_movers && space.daemon.is_random(),
                 );
-                let (movers, digits) =
-                    (keeps_movers.then(Default::default), vec![0; space.model.processes()]);
+                let movers = keeps_movers.then(Default::default);
+                let digits = vec![0; space.model.processes()];
                 let mut part = Part {
                     space,
                     index,
@@ -222,10 +226,13 @@ impl Labeled {
         let n = self.processes();
         let size: usize = pairs.iter().map(|&pair| self.mdp.row(pair / n as u32).len()).sum();
         budget.reserve(24 * size + 32 * pairs.len())?;
-        let (mut offsets, mut words) = (vec![0], Vec::new());
-        let (mut symmetries, mut movers) = (Vec::new(), Vec::new());
+        let mut offsets = vec![0];
+        let mut words = Vec::new();
+        let mut symmetries = Vec::new();
+        let mut movers = Vec::new();
         for &pair in &pairs {
-            let (state, p) = (pair / n as StateId, pair as usize % n);
+            let state = pair / n as StateId;
+            let p = pair as usize % n;
             let row = self.mdp.offset(state)..self.mdp.offset(state + 1);
             words.extend(row.clone().zip(self.mdp.row(state)).map(|(at, &word)| {
                 let pair =
@@ -290,7 +297,8 @@ impl Labeled {
                 return false;
             }
             names[first as usize * n..][..n].iter_mut().zip(0..).for_each(|(name, p)| *name = p);
-            let (mut merged, mut served) = (Vec::from_iter(0..n as u8), 0 as Mask);
+            let mut merged = Vec::from_iter(0..n as u8);
+            let mut served = 0 as Mask;
             let mut pending = vec![first];
             while let Some(state) = pending.pop() {
                 let inside = |to: &StateId| classes.of[*to as usize] == class;
@@ -309,10 +317,8 @@ impl Labeled {
                     {
                         pending.extend((names[to as usize * n] == u8::MAX).then_some(to));
                         for (p, &q) in image.iter().enumerate() {
-                            let (own, there) = (
-                                names[state as usize * n + p],
-                                &mut names[to as usize * n + q as usize],
-                            );
+                            let own = names[state as usize * n + p];
+                            let there = &mut names[to as usize * n + q as usize];
                             *there = if *there == u8::MAX { own } else { *there };
                             let [a, b] = [own, *there].map(|name| merged[usize::from(name)]);
                             merged

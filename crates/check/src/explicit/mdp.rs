@@ -77,7 +77,8 @@ impl Mdp {
         mut write: impl FnMut(StateId, &mut Vec<u32>),
     ) -> Result<Self, Error> {
         budget.reserve(4 * self.words.len() + 17 * self.states())?;
-        let (mut offsets, mut words) = (vec![0], Vec::new());
+        let mut offsets = vec![0];
+        let mut words = Vec::new();
         for state in 0..self.states() as StateId {
             write(state, &mut words);
             offsets.push(words.len());

@@ -40,8 +40,8 @@ impl Residuals {
     /// application of `B`, relative to the largest value. It is 0 where the arithmetic is exact.
     pub fn interval(self, value: f64, rounding: f64, stretch: f64) -> Option<Interval> {
         let slack = rounding * (self.largest + 1.0);
-        let (a, b) =
-            ((self.below.max(0.0) + slack) * stretch, (self.above.max(0.0) + slack) * stretch);
+        let a = (self.below.max(0.0) + slack) * stretch;
+        let b = (self.above.max(0.0) + slack) * stretch;
         if self.invalid || a + b > 0.99 * PRECISION {
             return None;
         }
@@ -50,8 +50,8 @@ impl Residuals {
         }
         // The margin covers these few operations, and the rounding of a wide value to a double.
         let margin = 8.0 * f64::EPSILON;
-        let (lower, upper) =
-            (value / (1.0 + a) * (1.0 - margin), value / (1.0 - b) * (1.0 + margin));
+        let lower = value / (1.0 + a) * (1.0 - margin);
+        let upper = value / (1.0 - b) * (1.0 + margin);
         upper.is_finite().then_some(Interval::between(lower, upper))
     }
 }

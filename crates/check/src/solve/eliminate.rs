@@ -32,7 +32,8 @@ impl<R: Real> Chain<R> {
         }
         let mut degrees: Vec<_> = sources.iter().map(Vec::len).collect();
         let mut queue: BinaryHeap<_> = (0..values.len()).map(|state| Reverse((0, state))).collect();
-        let (mut removed, mut spare) = (Vec::new(), Vec::new());
+        let mut removed = Vec::new();
+        let mut spare = Vec::new();
         while let Some(Reverse((promised, state))) = queue.pop() {
             let fill = rows[state].entries.len() * degrees[state];
             if fill > promised {

@@ -60,7 +60,8 @@ fn fractions(values: &[Wide], bits: usize) -> Option<Vec<Fraction>> {
     let error = Fraction::ONE / Fraction::from(dashu_int::UBig::ONE << bits);
     let mut common = Fraction::ONE;
     let fraction = |value: &Wide| {
-        let (scaled, error) = (value.fraction() * &common, &error * &common);
+        let scaled = value.fraction() * &common;
+        let error = &error * &common;
         let simplest = Fraction::simplest_in(&scaled - &error, scaled + error);
         let fraction = &simplest / &common;
         common *= Fraction::from(simplest.denominator().clone());

@@ -46,7 +46,9 @@ pub(crate) fn fixed_point<R: Real>(
         let mut rho = dot(&shadow, &r);
         // On a stiff chain the residual first grows, by as many digits as the value has.
         let patience = precision.bits << restart.min(2);
-        let (goal, mut least, mut idle) = (enough(x) / 2.0, norm(&r), 0);
+        let goal = enough(x) / 2.0;
+        let mut least = norm(&r);
+        let mut idle = 0;
         while least > goal && idle < patience && rho != R::ZERO && steps > 1 {
             steps -= 2;
             budget.watch.check()?;
@@ -63,7 +65,8 @@ pub(crate) fn fixed_point<R: Real>(
             let residual = norm(&r);
             idle += 1;
             if residual < least {
-                (least, idle) = (residual, 0);
+                least = residual;
+                idle = 0;
                 best.clone_from_slice(x);
             } else if !residual.is_finite() {
                 break;
@@ -85,7 +88,8 @@ fn update<R>(x: &mut [R], y: &[R], new: impl Fn(&R, &R) -> R) {
 
 /// Four running sums, which vectorize and still give the same result everywhere.
 fn dot<R: Real>(x: &[R], y: &[R]) -> R {
-    let ((x4, x_rest), (y4, y_rest)) = (x.as_chunks::<4>(), y.as_chunks::<4>());
+    let (x4, x_rest) = x.as_chunks::<4>();
+    let (y4, y_rest) = y.as_chunks::<4>();
     let add = |sums: [R; 4], (x, y): (&[R; 4], &[R; 4])| {
         [0, 1, 2, 3].map(|i| x[i].clone() * &y[i] + &sums[i])
     };

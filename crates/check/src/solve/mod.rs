@@ -105,8 +105,8 @@ impl Objective<'_> {
             let states =
                 (task * TASK..solved.len().min((task + 1) * TASK)).filter(|&state| solved[state]);
             let residuals = states.map(|state| {
-                let (value, image) =
-                    (&values[state], bellman.best(mdp, state as StateId, &values).0);
+                let value = &values[state];
+                let image = bellman.best(mdp, state as StateId, &values).0;
                 Residuals::of(value.float(), (image - value).float())
             });
             Ok::<_, Error>(residuals.fold(Residuals::default(), Residuals::merge))
@@ -160,11 +160,14 @@ impl Objective<'_> {
         components: &Components,
         budget: &Budget,
     ) -> Result<Solution, Error> {
-        let (mut greatest, mut start, mut total) = (Fraction::ZERO, 0, Fraction::ZERO);
+        let mut greatest = Fraction::ZERO;
+        let mut start = 0;
+        let mut total = Fraction::ZERO;
         let mut add = |(state, (value, weight)): (usize, (Fraction, u64))| {
             total += &value * Fraction::from(weight);
             if value > greatest {
-                (greatest, start) = (value, state as StateId);
+                greatest = value;
+                start = state as StateId;
             }
         };
         if mdp.roundings() == 0.0 && components.cyclic.is_empty() {

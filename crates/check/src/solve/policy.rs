@@ -58,7 +58,8 @@ pub(super) fn guess<R: Real>(
     policy: Option<Vec<u32>>,
     budget: &Budget,
 ) -> Result<Option<Guess<R>>, Error> {
-    let (mdp, precision) = (bellman.mdp, bellman.precision);
+    let mdp = bellman.mdp;
+    let precision = bellman.precision;
     let largest = components.cyclic.iter().map(Range::len).max().unwrap_or(0);
     let on_cycles = if largest == 0 { 0 } else { mdp.states() };
     budget.reserve(mdp.states() * precision.bytes() + 8 * on_cycles + 24 * largest)?;
@@ -70,14 +71,17 @@ pub(super) fn guess<R: Real>(
     };
     // One more than a state's place in its component, while that is being solved.
     let mut places = vec![0; on_cycles];
-    let (mut rows, mut values, mut policy) = (mdp.emptied(), Vec::new(), Vec::new());
+    let mut rows = mdp.emptied();
+    let mut values = Vec::new();
+    let mut policy = Vec::new();
     let mut scratch = Scratch {
         tarjan: Tarjan::new(largest),
         chosen: None,
         places: vec![0; largest],
         chain: Chain::new(),
     };
-    let (order, mut done) = (&components.order, 0);
+    let order = &components.order;
+    let mut done = 0;
     for cycle in components.cyclic.iter().chain([&(order.len()..order.len())]) {
         for block in order[done..cycle.start].chunks(1 << 14) {
             budget.reserve(if precision == Precision::EXACT {
@@ -125,7 +129,9 @@ pub(super) fn guess<R: Real>(
         }
         for ((&state, value), &choice) in component.iter().zip(values.drain(..)).zip(&policy) {
             let state = state as usize;
-            (guess.values[state], guess.policy[state], places[state]) = (value, choice, 0);
+            guess.values[state] = value;
+            guess.policy[state] = choice;
+            places[state] = 0;
         }
         budget.watch.advance((cycle.end - std::mem::replace(&mut done, cycle.end)) as u64)?;
     }
@@ -137,8 +143,10 @@ impl<R: Real> Solver<'_, R> {
         /// Exact values only improve. Rounding is to blame when they fail to for so many policies.
         const PATIENCE: usize = 20;
         // The first policies are soon replaced, so they are solved loosely.
-        let (mut tolerance, finest) = (self.tolerance * 1e5, self.tolerance / 4.0);
-        let (mut record, mut idle) = (None, 0);
+        let mut tolerance = self.tolerance * 1e5;
+        let finest = self.tolerance / 4.0;
+        let mut record = None;
+        let mut idle = 0;
         if given && !self.evaluate(tolerance)? {
             return Ok(false);
         }
@@ -167,16 +175,18 @@ impl<R: Real> Solver<'_, R> {
     /// Gives each state its best choice in turn. Returns the largest change and the largest value.
     #[inline(never)]
     fn improve(&mut self) -> (f64, f64) {
-        let (mut change, mut largest) = (0.0f64, 0.0f64);
+        let mut change = 0.0f64;
+        let mut largest = 0.0f64;
         for state in 0..self.policy.len() as StateId {
-            let ((value, choice), old) =
-                (self.bellman.best(self.rows, state, self.values), &self.values[state as usize]);
+            let (value, choice) = self.bellman.best(self.rows, state, self.values);
+            let old = &self.values[state as usize];
             // A change too small for a double is still one.
             if value != *old {
                 change = change.max((value.clone() - old).float().abs().max(f64::MIN_POSITIVE));
             }
             largest = largest.max(value.float().abs());
-            (self.values[state as usize], self.policy[state as usize]) = (value, choice);
+            self.values[state as usize] = value;
+            self.policy[state as usize] = choice;
         }
         (change, largest)
     }
@@ -187,7 +197,8 @@ impl<R: Real> Solver<'_, R> {
         rows.choose(self.rows, self.policy);
         let mut tarjan = std::mem::take(&mut self.scratch.tarjan);
         let chosen = |state: StateId| rows.choice(state, 0);
-        let (all, mut solved) = (0..self.policy.len() as StateId, true);
+        let all = 0..self.policy.len() as StateId;
+        let mut solved = true;
         tarjan.open(all.clone());
         let successors = |state| rows.row(state).iter().copied();
         tarjan.run(all, successors, |states| {
@@ -199,7 +210,8 @@ impl<R: Real> Solver<'_, R> {
             }
             Ok(())
         })?;
-        (self.scratch.chosen, self.scratch.tarjan) = (Some(rows), tarjan);
+        self.scratch.chosen = Some(rows);
+        self.scratch.tarjan = tarjan;
         self.budget.watch.check()?;
         Ok(solved)
     }
@@ -222,7 +234,8 @@ impl<R: Real> Solver<'_, R> {
         chain.clear();
         for &state in states {
             let choice = chosen(state);
-            let (mut constant, mut exit) = (self.bellman.cost(choice).clone(), R::ZERO);
+            let mut constant = self.bellman.cost(choice).clone();
+            let mut exit = R::ZERO;
             for (chance, &to) in self.bellman.probabilities(choice).iter().zip(choice.outcomes) {
                 match place(to) {
                     0 => {
@@ -240,7 +253,8 @@ impl<R: Real> Solver<'_, R> {
         // On a chain that is singular in this precision, a guess can run off in either direction.
         let sane = values.iter().all(|value| value.float().abs() <= self.ceiling);
         for (&state, value) in states.iter().zip(values) {
-            (self.values[state as usize], places[state as usize]) = (value, 0);
+            self.values[state as usize] = value;
+            places[state as usize] = 0;
         }
         Ok(solved && sane)
     }

@@ -178,7 +178,8 @@ pub(crate) fn probabilities<R: Real>(
                     .collect()
             }
             Distribution::Product(a, b) => {
-                let (a, b) = (&all[a as usize], &all[b as usize]);
+                let a = &all[a as usize];
+                let b = &all[b as usize];
                 a.iter()
                     .flat_map(|first| b.iter().map(move |second| first.clone() * second))
                     .collect()

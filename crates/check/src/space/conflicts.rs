@@ -43,7 +43,8 @@ impl<C: Code> Ties<C> {
         if daemon.is_central() {
             return Vec::new();
         }
-        let (n, specification) = (model.processes(), model.specification);
+        let n = model.processes();
+        let specification = model.specification;
         let around = |reach, p| {
             Window::new(model, reach, p).processes().fold(C::ZERO, |mask, q| mask | C::only(q))
         };
@@ -104,7 +105,8 @@ impl<C: Code> Stepper<'_, C> {
         }
         disturbed_by.clear();
         for &Mover { process, action } in &*movers {
-            let (p, mut disturbed) = (process as usize, C::ZERO);
+            let p = process as usize;
+            let mut disturbed = C::ZERO;
             if suspects & C::only(p) == C::ZERO {
                 disturbed_by.push(disturbed);
                 continue;
@@ -144,7 +146,8 @@ impl<C: Code> Stepper<'_, C> {
 fn core<'a, C: Code>(mut kept: C, conflicts: impl Fn(usize) -> &'a Conflicts<C>) -> C {
     let mut doubtful = kept;
     while let Some(p) = doubtful.first() {
-        let (others, conflicts) = (!doubtful.only_first(), conflicts(p));
+        let others = !doubtful.only_first();
+        let conflicts = conflicts(p);
         let without = (kept & others, (doubtful | conflicts.disturbers) & kept & others);
         (kept, doubtful) = select_unpredictable(
             conflicts.disturbed & kept == C::ZERO,

@@ -28,7 +28,9 @@ impl<C: Code> Space<'_, C> {
         let probes =
             self.model.configurations().map_or(256, |all| (all >> 10).clamp(1, 256) as usize);
         let mut random = Random::new(0, 0);
-        let (mut sum, mut made, mut effort) = (Estimate::default(), 0.0, 0);
+        let mut sum = Estimate::default();
+        let mut made = 0.0;
+        let mut effort = 0;
         let specification = self.model.specification;
         self.with_stepper(|stepper| {
             // A move with very many outcomes is slow to evaluate, and a few of them say enough.

@@ -50,7 +50,8 @@ impl<C: Code> Stepper<'_, C> {
             let by_process = self.movers.chunk_by(|a, b| a.process == b.process);
             let heads = by_process.filter(|own| leader(&self.leaders, own[0].process).is_none());
             let ways = heads.map(|own| {
-                let (p, ways) = (own[0].process as usize, own.iter().map(weight).sum::<f64>());
+                let p = own[0].process as usize;
+                let ways = own.iter().map(weight).sum::<f64>();
                 let next =
                     |&p: &usize| self.leaders.iter().position(|&leader| leader == Some(p as u32));
                 let prefixes =
@@ -62,7 +63,9 @@ impl<C: Code> Stepper<'_, C> {
                 }
             });
             // The sets so far that lack the last process, and those that have it.
-            let (mut without, mut with, mut last) = (1.0, 0.0, None);
+            let mut without = 1.0;
+            let mut with = 0.0;
+            let mut last = None;
             for (p, ways) in ways {
                 let excludes =
                     |q| space.daemon.parts_neighbors() && space.model.network.port(p, q).is_some();

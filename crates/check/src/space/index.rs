@@ -22,7 +22,8 @@ pub(crate) struct Index<C> {
 
 impl<C: Code> Index<C> {
     pub fn new(starts: Vec<C>, budget: &Budget) -> Result<Self, Limit> {
-        let (others, hasher) = (HashTable::new(), DefaultHashBuilder::default());
+        let others = HashTable::new();
+        let hasher = DefaultHashBuilder::default();
         let mut index = Self { codes: Vec::new(), ranks: Vec::new(), others, hasher };
         let words = starts.last().map_or(0, |last| last.as_index() / 32 + 1);
         if words > 16 * starts.len() || starts.len() > MAX_STATES {

@@ -49,8 +49,8 @@ impl<C: Code> Locator<C> {
     /// The configuration last located, and its memory, after a listed symmetry and a sort of the twins.
     #[inline]
     pub(super) fn image(&mut self, space: &Space<C>, symmetry: usize, word: u128) -> (C, u128) {
-        let (code, memory) =
-            (Lanes::at(&self.images, symmetry), space.memory.as_ref().filter(|_| word != 0));
+        let code = Lanes::at(&self.images, symmetry);
+        let memory = space.memory.as_ref().filter(|_| word != 0);
         let word = memory
             .filter(|_| symmetry != 0)
             .map_or(word, |memory| memory.permuted(word, &space.group[symmetry].processes));
@@ -80,7 +80,9 @@ impl<C: Code> Space<'_, C> {
     /// Every place that a process of a state has in the representative of its orbit.
     pub fn places(&self, code: C, p: usize) -> Vec<usize> {
         let n = self.model.processes();
-        let (mut locator, mut digits, mut places) = (Locator::new(n), vec![0; n], Vec::new());
+        let mut locator = Locator::new(n);
+        let mut digits = vec![0; n];
+        let mut places = Vec::new();
         let memory = self.decode(code, &mut digits);
         let least = locator.locate(self, &digits, memory).0;
         let remembered = self.decode(least, &mut digits);

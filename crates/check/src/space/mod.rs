@@ -103,7 +103,8 @@ impl<'a, C: Code> Space<'a, C> {
             }
             images
         };
-        let (images, steppers) = ((0..n).map(images_of).collect(), Pool::default());
+        let images = (0..n).map(images_of).collect();
+        let steppers = Pool::default();
         steppers.give(Stepper::new(tables, n));
         let configurations = strides[0] * u128::from(model.sizes[0]);
         Ok(Self {

@@ -79,10 +79,11 @@ impl<C: Code> Stepper<'_, C> {
 
     /// Whether a choice that could be the first part of a larger one can enter or leave the target.
     pub(super) fn is_at_border(&mut self, space: &Space<C>) -> Result<bool, Error> {
-        let (mut all, target) =
-            (std::mem::take(&mut self.unlocated), &space.model.specification.target);
+        let mut all = std::mem::take(&mut self.unlocated);
+        let target = &space.model.specification.target;
         list_unlocated(self, space, &mut all)?;
-        let (inside, mut crosses) = (self.tables.holds(target, &self.digits)?, false);
+        let inside = self.tables.holds(target, &self.digits)?;
+        let mut crosses = false;
         for &[(_, first_mover, first), (_, end_mover, end)] in all.choices.array_windows() {
             let is_part = end_mover - first_mover < self.enabled;
             for &(code, _) in &all.outcomes[first..if is_part && !crosses { end } else { first }] {

@@ -40,8 +40,10 @@ pub(super) struct Sets<C> {
 
 impl<C: Code> Sets<C> {
     pub fn new(n: usize) -> Self {
-        let (path, joined) = (vec![Set::default(); n], vec![Mover::default(); n]);
-        let (firsts, twins) = (vec![0; n], vec![C::ZERO; n]);
+        let path = vec![Set::default(); n];
+        let joined = vec![Mover::default(); n];
+        let firsts = vec![0; n];
+        let twins = vec![C::ZERO; n];
         Self {
             path,
             joined,
@@ -66,7 +68,8 @@ impl<C: Code> Stepper<'_, C> {
         mut most: usize,
         sink: &mut S,
     ) -> bool {
-        let (enabled, everyone) = (self.enabled(), space.daemon.moves_everyone());
+        let enabled = self.enabled();
+        let everyone = space.daemon.moves_everyone();
         let Self {
             tables,
             digits,
@@ -92,18 +95,20 @@ impl<C: Code> Stepper<'_, C> {
         images.resize((digits.len() + 1) * blocks, Lanes::ZERO);
         space.write_images(digits, &mut images[..blocks]);
         let candidates = if everyone { enabled.only_first() } else { enabled };
-        let (mut from, mut size) =
-            (Set { free: enabled & !candidates, candidates, ..Set::default() }, 0);
+        let mut from = Set { free: enabled & !candidates, candidates, ..Set::default() };
+        let mut size = 0;
         while let Some(p) = from.candidates.first().filter(|_| most > 0) {
             let at = (firsts[p] + from.action) as usize;
-            let (mover, own) = (movers[at], C::only(p));
+            let mover = movers[at];
+            let own = C::only(p);
             let barred =
                 members(from.candidates & led & !own).fold(C::ZERO, |barred, q| barred | twins[q]);
             let free = from.free & together & !barred & !space.ties[p].rivals;
             let mut set = Set { action: 0, candidates: free, ..from };
             let mut is_choice = !everyone || free == C::ZERO;
             if barred & own != C::ZERO {
-                (set.candidates, is_choice) = (C::ZERO, false);
+                set.candidates = C::ZERO;
+                is_choice = false;
             } else if everyone {
                 set.candidates = free.only_first();
             } else if *serializes {
@@ -119,17 +124,20 @@ impl<C: Code> Stepper<'_, C> {
             set.free = free & !set.candidates;
             from.action += 1;
             if from.action == mover.action.among {
-                (from.action, from.free, from.candidates) =
-                    (0, from.free | own, from.candidates & !own);
+                from.action = 0;
+                from.free = from.free | own;
+                from.candidates = from.candidates & !own;
             }
             if S::WANTS_OUTCOMES {
                 set.distribution = tables.product(from.distribution, mover.action.distribution);
             }
             let (before, after) = images[size * blocks..][..2 * blocks].split_at_mut(blocks);
             let row = |digit: Digit| &space.images[p][digit as usize * blocks..][..blocks];
-            let (old, new) = (row(digits[p]), row(tables.outcomes(mover.action)[0]));
+            let old = row(digits[p]);
+            let new = row(tables.outcomes(mover.action)[0]);
             let (code, least) = replace(before, old, new, |block, image| after[block] = image);
-            (joined[size], most) = (mover, most - 1);
+            joined[size] = mover;
+            most = most - 1;
             if is_choice {
                 sink.choice(joined[..=size].iter().copied(), set.distribution);
                 sink.outcome(code, least);
@@ -144,7 +152,9 @@ impl<C: Code> Stepper<'_, C> {
                 }
             }
             if set.candidates != C::ZERO {
-                (path[size], from, size) = (from, set, size + 1);
+                path[size] = from;
+                from = set;
+                size = size + 1;
             }
             while from.candidates == C::ZERO && size > 0 {
                 size -= 1;
@@ -176,10 +186,12 @@ fn turn<C: Code>(
         wheels.iter().rposition(|(mover, shown)| shown + 1 < mover.action.len as usize)
     {
         let (mover, shown) = wheels[at];
-        let (p, outcomes) = (mover.process as usize, tables.outcomes(mover.action));
+        let p = mover.process as usize;
+        let outcomes = tables.outcomes(mover.action);
         let (own, later) = turned[at * blocks..].split_at_mut(blocks);
         let row = |digit: Digit| &space.images[p][digit as usize * blocks..][..blocks];
-        let (old, new) = (row(outcomes[shown]), row(outcomes[shown + 1]));
+        let old = row(outcomes[shown]);
+        let new = row(outcomes[shown + 1]);
         let mut least = Lanes::MAX;
         for ((image, &old), &new) in own.iter_mut().zip(old).zip(new) {
             *image = image.zip(old, C::minus).zip(new, C::plus);

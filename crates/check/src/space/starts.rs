@@ -75,7 +75,8 @@ pub(super) struct Branch<'a, 'm, C> {
 
 impl<'m, C: Code> Space<'m, C> {
     pub(super) fn plan(&self) -> StartSearch<C> {
-        let (model, n) = (self.model, self.model.processes());
+        let model = self.model;
+        let n = self.model.processes();
         let terms = model.specification.initial.terms();
         let mut ready = vec![Vec::new(); n];
         for &term in &terms {
@@ -102,7 +103,8 @@ impl<'m, C: Code> Space<'m, C> {
     }
 
     pub fn partition(&self, estimate: &Estimate) -> Result<Partition<C>, Error> {
-        let (plan, n) = (self.plan(), self.model.processes());
+        let plan = self.plan();
+        let n = self.model.processes();
         let tasks = (estimate.branches / self.reduction() / 4096.0).min(1024.0) as usize;
         let mut prefixes = vec![Vec::new()];
         while !prefixes.is_empty() && prefixes.len() < tasks && prefixes[0].len() + 1 < n {
@@ -148,7 +150,8 @@ impl<'m, C: Code> Space<'m, C> {
         let parts = self.in_parts(partition, "listing the starts", |_, _, part| Ok(part))?;
         let count = parts.iter().map(|part| part.codes.len()).sum();
         self.budget.reserve(count * (8 + size_of::<C>()))?;
-        let (mut codes, mut weights) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut codes = Vec::with_capacity(count);
+        let mut weights = Vec::with_capacity(count);
         for part in parts {
             codes.extend(part.codes);
             weights.extend(part.weights);
@@ -169,7 +172,8 @@ fn search<'a, 'm, C: Code, V: FnMut(&mut Branch<'a, 'm, C>) -> Result<(), Error>
         branch.may_be_least(p, digit);
         branch.admits(p, digit)?;
     }
-    let (mut p, mut digit) = (prefix.len(), branch.floor(prefix.len()));
+    let mut p = prefix.len();
+    let mut digit = branch.floor(prefix.len());
     for tried in 1u64.. {
         if tried % (1 << 20) == 0 {
             branch.space.budget.reserve(size_of::<C>() << 20)?;
@@ -273,7 +277,8 @@ impl<'a, 'm, C: Code> Branch<'a, 'm, C> {
         if !self.space.twins.is_empty() {
             return self.record_sorted(starts);
         }
-        let (blocks, order) = (self.space.blocks, self.space.group.len());
+        let blocks = self.space.blocks;
+        let order = self.space.group.len();
         let images = &self.images[self.digits.len() * blocks..];
         let code = images[0].0[0];
         let fixed: u32 =
@@ -290,7 +295,8 @@ impl<'a, 'm, C: Code> Branch<'a, 'm, C> {
 
     /// An image that was not smaller may become so once its twins are sorted.
     fn record_sorted(&mut self, starts: &mut Starts<C>) -> Result<(), Error> {
-        let (space, order) = (self.space, self.space.group.len());
+        let space = self.space;
+        let order = self.space.group.len();
         let (code, symmetry) = self.locator.locate(space, &self.digits, 0);
         if symmetry == 0 {
             let fixed = (0..order).filter(|&at| self.locator.image(space, at, 0).0 == code).count();

@@ -85,8 +85,9 @@ pub(crate) struct Stepper<'a, C> {
 impl<'a, C: Code> Stepper<'a, C> {
     pub fn new(tables: Tables<'a>, n: usize) -> Self {
         let (movers, leaders, images, unlocated) = Default::default();
-        let (digits, action_sets, locator) =
-            (vec![0; n], vec![(0, ActionSet::EMPTY); n], Locator::new(n));
+        let digits = vec![0; n];
+        let action_sets = vec![(0, ActionSet::EMPTY); n];
+        let locator = Locator::new(n);
         Self {
             tables,
             digits,
@@ -229,8 +230,10 @@ impl<'a, C: Code> Stepper<'a, C> {
     fn expand_singles<S: Sink<C>>(&mut self, space: &Space<C>, blocks: usize, sink: &mut S) {
         self.images.resize(self.images.len().max(blocks), Lanes::ZERO);
         space.write_images(&self.digits, &mut self.images[..blocks]);
-        let (tables, digits, images, leaders) =
-            (&self.tables, &self.digits[..], &self.images[..blocks], &self.leaders[..]);
+        let tables = &self.tables;
+        let digits = &self.digits[..];
+        let images = &self.images[..blocks];
+        let leaders = &self.leaders[..];
         let all_rows = &space.images[..digits.len()];
         for &(process, action_set) in &self.action_sets[..self.enabled] {
             if leader(leaders, process).is_some() {
@@ -269,8 +272,10 @@ pub(super) fn replace<C: Code>(
     new: &[Lanes<C>],
     mut keep: impl FnMut(usize, Lanes<C>),
 ) -> (C, C) {
-    let (images, new) = (&images[..old.len()], &new[..old.len()]);
-    let (code, mut least) = (images[0].0[0].minus(old[0].0[0]).plus(new[0].0[0]), Lanes::MAX);
+    let images = &images[..old.len()];
+    let new = &new[..old.len()];
+    let code = images[0].0[0].minus(old[0].0[0]).plus(new[0].0[0]);
+    let mut least = Lanes::MAX;
     for block in 0..old.len() {
         let image = images[block].zip(old[block], C::minus).zip(new[block], C::plus);
         keep(block, image);

@@ -36,7 +36,8 @@ pub(super) fn renamings(
                 && let Some(renaming) = search.complete(coloring, level + 1, identity)
             {
                 for (from, to) in search.points(&renaming).enumerate() {
-                    let (old, new) = (orbit[to], orbit[from]);
+                    let old = orbit[to];
+                    let new = orbit[from];
                     orbit.iter_mut().filter(|label| **label == old).for_each(|label| *label = new);
                 }
                 found.push(renaming);
@@ -105,7 +106,8 @@ impl<'a> Search<'a> {
             });
         }
         let rename = |range: &[usize]| -> Option<Vec<u32>> {
-            let (old, new) = (&self.path[level][range[0]..range[1]], &coloring[range[0]..range[1]]);
+            let old = &self.path[level][range[0]..range[1]];
+            let new = &coloring[range[0]..range[1]];
             old.iter()
                 .map(|color| Some(new.iter().position(|other| other == color)? as u32))
                 .collect()

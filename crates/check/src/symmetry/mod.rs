@@ -65,7 +65,8 @@ impl Symmetry {
 
     /// What each digit of `p` becomes at the image of `p`.
     pub fn digits(&self, model: &Model, p: usize) -> Vec<Digit> {
-        let (network, image) = (model.network, self.processes[p] as usize);
+        let network = model.network;
+        let image = self.processes[p] as usize;
         let port = |port: u64| match network.neighbors(p).get(port as usize) {
             Some(&q) => {
                 network.port(image, self.processes[q as usize] as usize).expect("edges are kept")

@@ -21,7 +21,7 @@ pub(super) struct Local<T> {
 
 pub(super) struct Tabulation<'a> {
     pub model: &'a Model<'a>,
-    /// By process. An entry is an index into `action sets`.
+    /// By process. An entry is an index into `action_sets`.
     pub rules: Vec<Local<u32>>,
     /// Each action with its marks.
     pub action_sets: Vec<Vec<(u8, Outcomes)>>,
@@ -90,7 +90,8 @@ impl<'a> Tabulation<'a> {
     }
 
     fn keeps_rules(&self, image: &Image, p: usize) -> bool {
-        let (moved, there) = (image.of(&self.rules[p]), &self.rules[image.processes[p] as usize]);
+        let moved = image.of(&self.rules[p]);
+        let there = &self.rules[image.processes[p] as usize];
         let sorted = |action_set: u32, rename: &dyn Fn(Digit) -> Digit| {
             let mut action_set = self.action_sets[action_set as usize].clone();
             for (_, distribution) in &mut action_set {
@@ -188,7 +189,8 @@ impl Image<'_> {
         processes.sort_unstable();
         let window = Window::over(self.model, processes);
         let mut entries = vec![None; local.entries.len()];
-        let (mut from, mut to) = (vec![0; self.processes.len()], vec![0; self.processes.len()]);
+        let mut from = vec![0; self.processes.len()];
+        let mut to = vec![0; self.processes.len()];
         for (index, &entry) in (0..).zip(&local.entries) {
             local.window.place(index, &mut from);
             for q in local.window.processes() {

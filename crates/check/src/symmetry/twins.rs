@@ -23,7 +23,8 @@ impl Twins {
         if model.domains.iter().flatten().any(|domain| !matches!(domain, Domain::Values(_))) {
             return Self::NONE;
         }
-        let (network, mut classes) = (model.network, Vec::<Vec<usize>>::new());
+        let network = model.network;
+        let mut classes = Vec::<Vec<usize>>::new();
         for p in 0..model.processes() {
             let swaps = |q: usize| {
                 let mut image = Vec::from_iter(0..model.processes() as u32);
@@ -95,7 +96,8 @@ impl Twins {
             keys.extend(class.iter().map(key));
             keys.sort_unstable();
             for (&p, &key) in class.iter().zip(&*keys) {
-                (digits[p], moved[key as usize % 128]) = (key >> 8, p as u32);
+                digits[p] = key >> 8;
+                moved[key as usize % 128] = p as u32;
             }
         }
     }

@@ -223,7 +223,8 @@ impl<'a> Part<'a> {
     }
 
     fn with_attributes(&self, mut network: Network) -> Parsed<Network> {
-        let (draft, nodes) = (self.draft, &self.draft.nodes);
+        let draft = self.draft;
+        let nodes = &self.draft.nodes;
         let mut roots = nodes.iter().filter(|(_, (node, _))| node.root == Some(true));
         if let Some((&root, &(_, at))) = roots.next() {
             let key = draft.key(root);
@@ -236,7 +237,8 @@ impl<'a> Part<'a> {
         if let Some((&first, &(_, at))) = nodes.iter().find(|(_, (node, _))| node.id.is_some()) {
             let id = |&p: &u32| {
                 nodes.get(&p).and_then(|(node, _)| node.id).ok_or_else(|| {
-                    let (first, p) = (draft.key(first), draft.key(p));
+                    let first = draft.key(first);
+                    let p = draft.key(p);
                     Flaw::at(at, format!("{first} has an id and {p} has none; give all or none"))
                 })
             };
@@ -266,7 +268,8 @@ impl<'a> Part<'a> {
                 Err(Flaw::at(port.at, format!("{} {cause}", self.draft.key(member))))
             };
             if (1..network.degree(p)).contains(&ports.len()) {
-                let (some, all) = (ports.len(), network.degree(p));
+                let some = ports.len();
+                let all = network.degree(p);
                 let cause = format!("has a port on {some} of its {all} edges; give all or none");
                 return refuse(ports[0], cause);
             }
@@ -304,7 +307,8 @@ impl<'a> Part<'a> {
 
     /// A node goes by its label, if it has one. A label that repeats is followed by the key.
     fn names(&self) -> Strings {
-        let (nodes, members) = (&self.draft.nodes, self.members.iter());
+        let nodes = &self.draft.nodes;
+        let members = self.members.iter();
         let key = |&p: &u32| self.draft.keys.all.get(p as usize);
         if nodes.values().any(|(node, _)| node.title().is_some()) {
             let label = |p: &u32| nodes.get(p).and_then(|(node, _)| node.title()).unwrap_or(key(p));

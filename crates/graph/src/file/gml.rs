@@ -35,7 +35,8 @@ pub(super) fn begins(text: &str) -> bool {
 }
 
 pub(super) fn read(text: &str) -> Parsed<Vec<Draft>> {
-    let (mut parser, mut drafts) = (Parser { lexer: Token::lexer(text), depth: 0 }, Vec::new());
+    let mut parser = Parser { lexer: Token::lexer(text), depth: 0 };
+    let mut drafts = Vec::new();
     while let Some(entry) = parser.entry()? {
         match entry {
             Entry { key: "graph", value: None, .. } => drafts.push(parser.graph()?),
@@ -70,7 +71,8 @@ impl<'a> Parser<'a> {
     /// The next entry of the current list, or none at its end.
     fn entry(&mut self) -> Parsed<Option<Entry<'a>>> {
         let token = self.token()?;
-        let (key, at) = (self.lexer.slice(), self.lexer.span().start);
+        let key = self.lexer.slice();
+        let at = self.lexer.span().start;
         match (token, self.depth) {
             (Some(Token::Word), _) if key.starts_with(|c: char| c.is_alphabetic() || c == '_') => {}
             (None, 0) => return Ok(None),
@@ -136,7 +138,9 @@ impl<'a> Parser<'a> {
     }
 
     fn graph(&mut self) -> Parsed<Draft> {
-        let (mut draft, mut directed, mut root) = (Draft::default(), false, None);
+        let mut draft = Draft::default();
+        let mut directed = false;
+        let mut root = None;
         let mut nodes = Vec::new();
         // An edge may come before its nodes.
         let mut edges = Vec::new();

@@ -143,7 +143,8 @@ fn codes(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn record(text: &str, code: Range<usize>) -> Parsed<Record> {
-    let (at, code) = (code.start, &text[code]);
+    let at = code.start;
+    let code = &text[code];
     parse_record_limited(code.as_bytes(), MAX_FREE_NODES)
         .map_err(|error| Flaw::at(at, format!("{} is not graph6: {error}", quoted(code))))
 }

@@ -77,7 +77,8 @@ impl<'a> Declarations<'a> {
                 }
             }
         }
-        (all.node.label, all.node.name) = (None, None);
+        all.node.label = None;
+        all.node.name = None;
         Ok(all)
     }
 

@@ -36,7 +36,8 @@ impl Listing {
             draft.declare(key, &node, 0)?;
         }
         for (ends, attributes) in &self.edges {
-            let (mut edge, nodes) = (Edge::default(), self.nodes.len());
+            let mut edge = Edge::default();
+            let nodes = self.nodes.len();
             if let Some(&node) = ends.iter().find(|&&end| end as usize >= nodes) {
                 return Err(Error::NoSuchNode { node, nodes }.into());
             }

@@ -160,7 +160,8 @@ impl Bound<'_> {
             case.into_iter().partition(|part| self.is_mixed(part));
         let (own, mut outer): (Vec<_>, Vec<_>) =
             plain.into_iter().partition(|part| self.is_in(part));
-        let (everyone, own) = (own.is_empty(), all(own));
+        let everyone = own.is_empty();
+        let own = all(own);
         let differs = |part: &Expr| self.other_in(part, Comparison::Unequal).cloned();
         let other = mixed.iter().find_map(differs);
         mixed.retain(|part| other.is_none() || differs(part) != other);

@@ -48,13 +48,16 @@ extern "C" fn below(random: &mut Random, bound: u64) -> u64 {
 
 impl<'a> Emitter<'a> {
     pub fn new(mut builder: FunctionBuilder<'a>, instance: &'a Instance, stride: usize) -> Self {
-        let (entry, fault) = (builder.create_block(), builder.create_block());
+        let entry = builder.create_block();
+        let fault = builder.create_block();
         builder.set_cold_block(fault);
         builder.append_block_params_for_function_params(entry);
         builder.switch_to_block(entry);
         let [states, second, source, result] =
             [0, 1, 2, 3].map(|at| builder.block_params(entry)[at]);
-        let (machine, locals, writes) = (&instance.machine, Vec::new(), Vec::new());
+        let machine = &instance.machine;
+        let locals = Vec::new();
+        let writes = Vec::new();
         Self {
             builder,
             instance,
@@ -194,7 +197,8 @@ impl<'a> Emitter<'a> {
         end: Value,
         body: impl FnOnce(&mut Self, Value) -> Option<()>,
     ) -> Option<()> {
-        let (top, after) = (self.builder.create_block(), self.builder.create_block());
+        let top = self.builder.create_block();
+        let after = self.builder.create_block();
         let counter = self.variable(start);
         let any = self.builder.ins().icmp(IntCC::SignedLessThan, start, end);
         self.builder.ins().brif(any, top, &[], after, &[]);
@@ -231,8 +235,8 @@ impl<'a> Emitter<'a> {
         let mut signature = Signature::new(self.builder.func.signature.call_conv);
         signature.params.extend(arguments.iter().map(|_| AbiParam::new(I64)));
         signature.returns.push(AbiParam::new(I64));
-        let (signature, address) =
-            (self.builder.import_signature(signature), self.constant(function as i64));
+        let signature = self.builder.import_signature(signature);
+        let address = self.constant(function as i64);
         let call = self.builder.ins().call_indirect(signature, address, arguments);
         self.builder.inst_results(call)[0]
     }

@@ -85,7 +85,8 @@ impl<'a> Emitter<'a> {
                 return Some(process);
             }
             Kind::Link(link, ends) => {
-                let (p, q) = (self.value(&ends[0])?, self.value(&ends[1])?);
+                let p = self.value(&ends[0])?;
+                let q = self.value(&ends[1])?;
                 let value = self.between(*link, p.top.value, q.top.value);
                 return match link {
                     Link::Entry(variable) => self.read_variable(*variable, p, Some(value)),
@@ -102,7 +103,8 @@ impl<'a> Emitter<'a> {
                 return Some(Number { top: self.magnitude(number.top)?, ..number });
             }
             Kind::Arithmetic(operator, operands) => {
-                let (a, b) = (self.value(&operands[0])?, self.value(&operands[1])?);
+                let a = self.value(&operands[0])?;
+                let b = self.value(&operands[1])?;
                 return self.arithmetic(*operator, a, b);
             }
             Kind::Fold(quantifier, binder, body) => {
@@ -122,7 +124,8 @@ impl<'a> Emitter<'a> {
                 self.negate(value)
             }
             Kind::Compare(comparison, operands) => {
-                let (a, b) = (self.value(&operands[0])?, self.value(&operands[1])?);
+                let a = self.value(&operands[0])?;
+                let b = self.value(&operands[1])?;
                 self.comparison(*comparison, a, b)?
             }
             Kind::In(operands) => self.membership(&operands[0], &operands[1])?,
@@ -156,7 +159,8 @@ impl<'a> Emitter<'a> {
 
     fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3]) -> Option<Number> {
         let condition = self.test(condition)?;
-        let (top, bottom) = (self.counter(), self.counter());
+        let top = self.counter();
+        let bottom = self.counter();
         let mut arms = Vec::new();
         let mut arm = |this: &mut Self, expr| {
             let number = this.value(expr)?;
@@ -203,12 +207,14 @@ impl<'a> Emitter<'a> {
                 if is_small && members.iter().all(|member| small(member).is_some()) =>
             {
                 let mask = members.iter().filter_map(small).fold(0, |mask, bit| mask | bit);
-                let (mask, one) = (self.constant(mask as i64), self.constant(1));
+                let mask = self.constant(mask as i64);
+                let one = self.constant(1);
                 let shifted = self.builder.ins().ushr(mask, value.top.value);
                 Some(self.builder.ins().band(shifted, one))
             }
             Kind::Range(ends) if value.bottom.is_none() => {
-                let (low, high) = (self.end(&ends[0])?, self.end(&ends[1])?);
+                let low = self.end(&ends[0])?;
+                let high = self.end(&ends[1])?;
                 let above =
                     self.compare(IntCC::SignedGreaterThanOrEqual, value.top.value, low.value);
                 let below = self.compare(IntCC::SignedLessThanOrEqual, value.top.value, high.value);

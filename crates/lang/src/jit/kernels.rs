@@ -57,10 +57,8 @@ impl<'a> Emitter<'a> {
                 let offered = self.counter();
                 self.actions(&mut |this, rule, member, enabled| {
                     this.when(enabled, |this| {
-                        let (rule, argument) = (
-                            this.constant(rule as i64),
-                            member.map_or(zero, |member| member.top.value),
-                        );
+                        let rule = this.constant(rule as i64);
+                        let argument = member.map_or(zero, |member| member.top.value);
                         this.call(caller::offer as *const (), &[this.source, rule, argument]);
                         this.add_to(offered, enabled);
                         let offered = this.builder.use_var(offered);
@@ -90,7 +88,8 @@ impl<'a> Emitter<'a> {
 
     fn stand_at(&mut self, p: Value) {
         self.bind(SELF, self.process(p, true));
-        (self.writes, self.enabled) = (Vec::new(), None);
+        self.writes = Vec::new();
+        self.enabled = None;
     }
 
     fn actions(&mut self, found: Found<'_, 'a>) -> Option<()> {
@@ -132,7 +131,8 @@ impl<'a> Emitter<'a> {
 
     /// Faults unless the guard lets a caller's argument through, since the rule may index by it.
     fn vet(&mut self, rule: Value, argument: Value) -> Option<Vec<Argument>> {
-        let (rules, done) = (&self.machine.program.rules, self.builder.create_block());
+        let rules = &self.machine.program.rules;
+        let done = self.builder.create_block();
         for index in (0..rules.len()).filter(|&index| rules[index].choice.is_none()) {
             let plain = self.compare_to(IntCC::Equal, rule, index as i64);
             self.leave_if(plain, done);
@@ -177,7 +177,9 @@ impl<'a> Emitter<'a> {
     fn advance(&mut self, counted: impl FnOnce(&mut Self, Value) -> Option<()>) -> Option<()> {
         let rules = &self.machine.program.rules;
         let none = self.constant(rules.len() as i64);
-        let (count, chosen, argument) = (self.counter(), self.variable(none), self.counter());
+        let count = self.counter();
+        let chosen = self.variable(none);
+        let argument = self.counter();
 
         let take = |this: &mut Self, condition, rule: usize, member: Option<Number>| {
             let rule = this.constant(rule as i64);
@@ -196,7 +198,8 @@ impl<'a> Emitter<'a> {
             let several = self.compare_to(IntCC::UnsignedGreaterThan, count, 1);
             self.when(several, |this| {
                 this.builder.set_cold_block(this.builder.current_block()?);
-                let (wanted, seen) = (this.random_below(count)?, this.counter());
+                let wanted = this.random_below(count)?;
+                let seen = this.counter();
                 this.actions(&mut |this, rule, member, enabled| {
                     let so_far = this.builder.use_var(seen);
                     let here = this.compare(IntCC::Equal, so_far, wanted);
@@ -206,13 +209,15 @@ impl<'a> Emitter<'a> {
             })?;
         }
 
-        let (chosen, argument) = (self.builder.use_var(chosen), self.builder.use_var(argument));
+        let chosen = self.builder.use_var(chosen);
+        let argument = self.builder.use_var(argument);
         self.fire(chosen, argument, arguments)
     }
 
     /// Runs the rule with this number, if there is one, and leaves the new state in `writes`.
     fn fire(&mut self, chosen: Value, argument: Value, arguments: Vec<Argument>) -> Option<()> {
-        let (rules, p) = (&self.machine.program.rules, self.locals[SELF].top.value);
+        let rules = &self.machine.program.rules;
+        let p = self.locals[SELF].top.value;
         let words: Vec<_> = (0..self.state_words()).map(|word| self.load_word(p, word)).collect();
         self.writes = words.into_iter().map(|word| self.variable(word)).collect();
         let blocks: Vec<_> = rules.iter().map(|_| self.builder.create_block()).collect();
@@ -256,7 +261,8 @@ impl<'a> Emitter<'a> {
     fn sweep(&mut self) -> Option<()> {
         let watched = self.instance.specification.watched_terms().len();
         let counters: Vec<_> = (0..=watched).map(|_| self.counter()).collect();
-        let (start, end) = (self.constant(0), self.constant(self.machine.network.nodes() as i64));
+        let start = self.constant(0);
+        let end = self.constant(self.machine.network.nodes() as i64);
         let mut bits = Vec::new();
         self.repeat(start, end, |this, p| {
             this.stand_at(p);

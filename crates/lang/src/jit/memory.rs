@@ -64,9 +64,10 @@ impl Emitter<'_> {
             return (self.constant(field.shift.into()), vec![(field.word, None)]);
         };
         let in_word = (64 / field.width()) as usize;
-        let (divisor, width) = (self.constant(in_word as i64), self.constant(field.width().into()));
-        let (word, place) =
-            (self.builder.ins().udiv(port, divisor), self.builder.ins().urem(port, divisor));
+        let divisor = self.constant(in_word as i64);
+        let width = self.constant(field.width().into());
+        let word = self.builder.ins().udiv(port, divisor);
+        let place = self.builder.ins().urem(port, divisor);
         let shift = self.builder.ins().imul(place, width);
         let words = (0..entries.div_ceil(in_word)).map(|at| {
             (
@@ -130,7 +131,8 @@ impl Emitter<'_> {
     }
 
     pub(super) fn load_word(&mut self, p: Value, word: usize) -> Value {
-        let (address, ty) = (self.address(self.states, p, self.stride), self.word_type());
+        let address = self.address(self.states, p, self.stride);
+        let ty = self.word_type();
         let narrow = self.builder.ins().load(
             ty,
             MemFlagsData::new().with_notrap().with_readonly(),
@@ -142,7 +144,8 @@ impl Emitter<'_> {
 
     /// Stores `writes` as state number `index` of an array.
     pub(super) fn store_state(&mut self, array: Value, index: Value) {
-        let (address, ty) = (self.address(array, index, self.stride), self.word_type());
+        let address = self.address(array, index, self.stride);
+        let ty = self.word_type();
         for word in 0..self.writes.len() {
             let wide = self.builder.use_var(self.writes[word]);
             let value = if ty == I64 { wide } else { self.builder.ins().ireduce(ty, wide) };
@@ -157,11 +160,13 @@ impl Emitter<'_> {
 
     /// A word of a state, with the writes so far if it is that of the process that moves.
     fn read_word(&mut self, process: Number, word: usize) -> Value {
-        let (p, own) = (process.top.value, self.locals[SELF].top.value);
+        let p = process.top.value;
+        let own = self.locals[SELF].top.value;
         match self.writes.get(word).copied().filter(|_| process.maybe_self) {
             Some(written) if p == own => self.builder.use_var(written),
             Some(written) => {
-                let (written, stored) = (self.builder.use_var(written), self.load_word(p, word));
+                let written = self.builder.use_var(written);
+                let stored = self.load_word(p, word);
                 let is_own = self.compare(IntCC::Equal, p, own);
                 self.builder.ins().select(is_own, written, stored)
             }
@@ -185,8 +190,8 @@ impl Emitter<'_> {
                     .map_or(word, |(others, is_it)| self.builder.ins().select(is_it, word, others)),
             )
         })?;
-        let (shifted, mask) =
-            (self.builder.ins().ushr(word, shift), self.constant(field.mask as i64));
+        let shifted = self.builder.ins().ushr(word, shift);
+        let mask = self.constant(field.mask as i64);
         let bits = self.builder.ins().band(shifted, mask);
         let value = self.decode(field, process.top.value, bits)?;
         let top =
@@ -214,7 +219,8 @@ impl Emitter<'_> {
                 self.widen(narrow)
             }
             Values::Port { optional } => {
-                let ((start, degree), none) = (self.row(p), self.constant(-1));
+                let (start, degree) = self.row(p);
+                let none = self.constant(-1);
                 if self.machine.network.edges() == 0 {
                     return Some(none);
                 }
@@ -242,10 +248,11 @@ impl Emitter<'_> {
             .ports
             .clone()
             .map_or((None, self.writes.clone()), |(port, held)| (Some(port), held));
-        let (bits, (shift, words)) = (self.encode(field, value)?, self.position(field, port));
+        let bits = self.encode(field, value)?;
+        let (shift, words) = self.position(field, port);
         let mask = self.constant(field.mask as i64);
-        let (mask, placed) =
-            (self.builder.ins().ishl(mask, shift), self.builder.ins().ishl(bits, shift));
+        let mask = self.builder.ins().ishl(mask, shift);
+        let placed = self.builder.ins().ishl(bits, shift);
         let others = self.builder.ins().bnot(mask);
         for (word, is_it) in words {
             let old = self.builder.use_var(state[word]);
@@ -291,15 +298,16 @@ impl Emitter<'_> {
             Values::Symbols(symbols) => {
                 let missing = self.constant(-1);
                 let found = (0..).zip(symbols).fold(missing, |found, (index, &symbol)| {
-                    let (matches, index) =
-                        (self.compare_to(IntCC::Equal, value, symbol.into()), self.constant(index));
+                    let matches = self.compare_to(IntCC::Equal, value, symbol.into());
+                    let index = self.constant(index);
                     self.builder.ins().select(matches, index, found)
                 });
                 self.fault_unless(IntCC::NotEqual, found, -1);
                 found
             }
             Values::Port { optional } => {
-                let ((start, degree), zero) = (self.row(p), self.constant(0));
+                let (start, degree) = self.row(p);
+                let zero = self.constant(0);
                 let found = self.variable(degree);
                 self.repeat(zero, degree, |this, port| {
                     let at = this.builder.ins().iadd(start, port);

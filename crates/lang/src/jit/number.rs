@@ -49,7 +49,8 @@ impl Emitter<'_> {
         if a.bottom.is_none() && b.bottom.is_none() {
             return Some((a.top, b.top, None));
         }
-        let (below_a, below_b) = (self.bottom(a), self.bottom(b));
+        let below_a = self.bottom(a);
+        let below_b = self.bottom(b);
         if below_a.bounds == below_b.bounds && below_a.bounds.low == below_a.bounds.high {
             return Some((a.top, b.top, Some(below_a)));
         }
@@ -83,7 +84,8 @@ impl Emitter<'_> {
     ) -> Option<Number> {
         let (top, bottom) = match operator {
             Arithmetic::Multiply if a.bottom.or(b.bottom).is_some() => {
-                let (below_a, below_b) = (self.bottom(a), self.bottom(b));
+                let below_a = self.bottom(a);
+                let below_b = self.bottom(b);
                 (
                     self.on_words(operator, a.top, b.top)?,
                     Some(self.on_words(operator, below_a, below_b)?),
@@ -93,7 +95,8 @@ impl Emitter<'_> {
                 let (a, b, _) = self.aligned(a, b)?;
                 self.fault_unless(IntCC::NotEqual, b.value, 0);
                 let negative = self.compare_to(IntCC::SignedLessThan, b.value, 0);
-                let (up, down) = (self.constant(1), self.constant(-1));
+                let up = self.constant(1);
+                let down = self.constant(-1);
                 let bounds = Bounds { low: if b.bounds.low < 0 { -1 } else { 1 }, high: 1 };
                 let sign = Word { value: self.builder.ins().select(negative, down, up), bounds };
                 (self.on_words(Arithmetic::Multiply, a, sign)?, Some(self.magnitude(b)?))
@@ -159,10 +162,8 @@ impl Emitter<'_> {
         // The machine rounds toward zero, which is up where the signs differ.
         let rest = self.builder.ins().srem(a.value, b.value);
         let signs = self.builder.ins().bxor(rest, b.value);
-        let (inexact, unlike) = (
-            self.compare_to(IntCC::NotEqual, rest, 0),
-            self.compare_to(IntCC::SignedLessThan, signs, 0),
-        );
+        let inexact = self.compare_to(IntCC::NotEqual, rest, 0);
+        let unlike = self.compare_to(IntCC::SignedLessThan, signs, 0);
         let rounded_up = self.builder.ins().band(inexact, unlike);
         if remainder {
             let raised = self.builder.ins().iadd(rest, b.value);

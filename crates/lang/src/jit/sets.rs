@@ -31,12 +31,14 @@ impl<'a> Emitter<'a> {
         let known = |local: &Number| Some(local.top.bounds).filter(|_| local.bottom.is_none());
         let bounds = self.machine.bounds(whole, &mut self.locals.iter().map(known).collect())?;
         let identity = self.constant((quantifier == Quantifier::All).into());
-        let (total, exit) = (self.variable(identity), self.builder.create_block());
+        let total = self.variable(identity);
+        let exit = self.builder.create_block();
         let total_body = binder.filter.iter().chain([body]).all(|part| !part.may_fault());
         let may_stop =
             total_body && !self.is_cheap(whole) && self.machine.network.max_degree() > 2 * UNROLLED;
         let add = |this: &mut Self, flag: Value| {
-            let (share, old) = (this.value(body)?.top.value, this.builder.use_var(total));
+            let share = this.value(body)?.top.value;
+            let old = this.builder.use_var(total);
             let ins = this.builder.ins();
             let new = match quantifier {
                 Quantifier::All => ins.band(old, share),
@@ -81,27 +83,33 @@ impl<'a> Emitter<'a> {
         binder: &Binder,
         body: &Expr,
     ) -> Option<Number> {
-        let (none, one) = (self.constant(-1), self.constant(1));
-        let (top, bottom, picked, missing) =
-            (self.counter(), self.variable(one), self.variable(none), self.variable(one));
+        let none = self.constant(-1);
+        let one = self.constant(1);
+        let top = self.counter();
+        let bottom = self.variable(one);
+        let picked = self.variable(none);
+        let missing = self.variable(one);
         // The bounds of those three over all members, and what else is known of them.
-        let (mut hulls, mut is_fraction, mut maybe_self) = (None::<[Bounds; 3]>, false, false);
+        let mut hulls = None::<[Bounds; 3]>;
+        let mut is_fraction = false;
+        let mut maybe_self = false;
         self.for_each(binder, body, |this, member, flag| {
             let value = this.value(body)?;
             let below = this.bottom(value);
             let own = [value.top.bounds, below.bounds, member.top.bounds];
             let all = *hulls
                 .insert(hulls.map_or(own, |known| [0, 1, 2].map(|at| known[at].hull(own[at]))));
-            (is_fraction, maybe_self) =
-                (is_fraction || value.bottom.is_some(), maybe_self || member.maybe_self);
+            is_fraction = is_fraction || value.bottom.is_some();
+            maybe_self = maybe_self || member.maybe_self;
             let [above, under] = [(top, all[0]), (bottom, all[1])]
                 .map(|(part, bounds)| Word { value: this.builder.use_var(part), bounds });
             let best =
                 Number { top: above, bottom: is_fraction.then_some(under), maybe_self: false };
-            let (beats, is_first) =
-                (this.comparison(better, value, best)?, this.builder.use_var(missing));
+            let beats = this.comparison(better, value, best)?;
+            let is_first = this.builder.use_var(missing);
             let wanted = this.builder.ins().bor(beats, is_first);
-            let (taken, zero) = (this.builder.ins().band(wanted, flag), this.constant(0));
+            let taken = this.builder.ins().band(wanted, flag);
+            let zero = this.constant(0);
             for (part, new) in
                 [(top, value.top.value), (bottom, below.value), (picked, member.top.value)]
             {
@@ -184,15 +192,18 @@ impl<'a> Emitter<'a> {
                 self.distinct(&members, visit)
             }
             Kind::Processes => {
-                let (start, end) = (self.constant(0), self.constant(network.nodes() as i64));
+                let start = self.constant(0);
+                let end = self.constant(network.nodes() as i64);
                 self.bounded_loop(start, end, network.nodes() as f64, |this, p| {
                     visit(this, this.process(p, true), yes)
                 })
             }
             Kind::Range(ends) => {
-                let (low, high, one) = (self.end(&ends[0])?, self.end(&ends[1])?, self.word(1));
-                let (bounds, end) =
-                    (low.bounds.hull(high.bounds), self.on_words(Arithmetic::Add, high, one)?);
+                let low = self.end(&ends[0])?;
+                let high = self.end(&ends[1])?;
+                let one = self.word(1);
+                let bounds = low.bounds.hull(high.bounds);
+                let end = self.on_words(Arithmetic::Add, high, one)?;
                 let size = bounds.size()? as f64;
                 self.bounded_loop(low.value, end.value, size, |this, value| {
                     visit(this, Word { value, bounds }.into(), yes)

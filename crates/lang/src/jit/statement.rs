@@ -144,8 +144,8 @@ impl Emitter<'_> {
         // word < floor(top 2^64 / bottom) exactly if (word bottom + bottom - 1) / 2^64 < top.
         let below = |&total: &Number| {
             let bottom = self.bottom(total).value;
-            let (high, low) =
-                (self.builder.ins().umulhi(word, bottom), self.builder.ins().imul(word, bottom));
+            let high = self.builder.ins().umulhi(word, bottom);
+            let low = self.builder.ins().imul(word, bottom);
             let extra = self.plus(bottom, -1);
             let sum = self.builder.ins().iadd(low, extra);
             let carry = self.compare(IntCC::UnsignedLessThan, sum, low);
@@ -157,7 +157,8 @@ impl Emitter<'_> {
 
     fn draw(&mut self, binder: &Binder) -> Option<Word> {
         if let (Kind::Range(ends), None) = (&binder.set.kind, &binder.filter) {
-            let (low, high) = (self.end(&ends[0])?, self.end(&ends[1])?);
+            let low = self.end(&ends[0])?;
+            let high = self.end(&ends[1])?;
             let last = self.on_words(Arithmetic::Subtract, high, low)?.value;
             self.fault_unless(IntCC::SignedGreaterThanOrEqual, last, 0);
             let size = self.plus(last, 1);
@@ -175,7 +176,9 @@ impl Emitter<'_> {
         let count = self.builder.use_var(count);
         self.fault_unless(IntCC::NotEqual, count, 0);
         let wanted = self.random_below(count)?;
-        let (seen, drawn, mut bounds) = (self.counter(), self.counter(), None);
+        let seen = self.counter();
+        let drawn = self.counter();
+        let mut bounds = None;
         self.visit(binder, &mut |this, member, flag| {
             let member = Some(member.top).filter(|_| member.bottom.is_none())?;
             bounds = Some(bounds.map_or(member.bounds, |known| member.bounds.hull(known)));

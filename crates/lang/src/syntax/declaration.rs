@@ -187,7 +187,8 @@ impl Parser<'_> {
     }
 
     fn variable(&mut self) -> Result<Variable> {
-        let (name, per_port) = (self.name("a name")?, self.eat("["));
+        let name = self.name("a name")?;
+        let per_port = self.eat("[");
         for word in ["neighbors", "]"].into_iter().filter(|_| per_port) {
             self.expect(word).map_err(|error| error.help("write `var seen[neighbors]: bool`"))?;
         }

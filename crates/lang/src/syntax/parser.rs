@@ -25,7 +25,8 @@ pub(crate) fn parse_file(
     text: &str,
 ) -> std::result::Result<Vec<Declaration>, Vec<Diagnostic>> {
     let mut parser = Parser::new(source, text);
-    let (mut declarations, mut errors) = (Vec::new(), Vec::new());
+    let mut declarations = Vec::new();
+    let mut errors = Vec::new();
     while parser.peek().kind != Kind::End && errors.len() < Error::MOST_SHOWN {
         let start = parser.position;
         match parser.declaration() {

@@ -48,7 +48,8 @@ impl<'a> Checker<'a> {
         if let Some(known) = self.checked_constants.get(&position) {
             return Ok(known.clone());
         }
-        let (scope, given) = (Scope::global(Context::Fixed), self.given.get(&position).copied());
+        let scope = Scope::global(Context::Fixed);
+        let given = self.given.get(&position).copied();
         let (value, ty) = self.inside(used, declared, |checker| {
             let (value, ty) = checker.value(default, &scope)?;
             match given {

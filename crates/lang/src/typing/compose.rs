@@ -50,7 +50,9 @@ impl Aim {
 impl<'a> Checker<'a> {
     pub(super) fn parts(&mut self, index: usize) -> Parts {
         let module = &self.modules[index];
-        let (mut parts, mut layers, mut schedulers) = (Parts::default(), Vec::new(), Vec::new());
+        let mut parts = Parts::default();
+        let mut layers = Vec::new();
+        let mut schedulers = Vec::new();
         let mut imports = module.imports.iter();
         for declaration in &module.declarations {
             let Item::Use(used) = &declaration.item else {
@@ -134,7 +136,8 @@ impl<'a> Checker<'a> {
         parts: &mut Parts,
         Declaration { keyword, item }: &'a Declaration,
     ) -> Result<()> {
-        let (fixed, global) = (Scope::global(Context::Fixed), Scope::global(Context::Global));
+        let fixed = Scope::global(Context::Fixed);
+        let global = Scope::global(Context::Global);
         match item {
             Item::Initial(expr) => parts.initial.push(self.expect(expr, &Type::Bool, &global)?),
             Item::Invariant(expr) => {

@@ -136,11 +136,13 @@ impl<'a> Checker<'a> {
                 (Kind::Compare(*comparison, two(all(&**operands, Type::Number)?)), Type::Bool)
             }
             ast::Kind::Compare(comparison, operands) => {
-                let (a, b) = (self.value(&operands[0], scope)?, self.value(&operands[1], scope)?);
+                let a = self.value(&operands[0], scope)?;
+                let b = self.value(&operands[1], scope)?;
                 (Kind::Compare(*comparison, self.equatable(scope, a, b)?), Type::Bool)
             }
             ast::Kind::In(operands) => {
-                let (a, b) = (self.value(&operands[0], scope)?, self.set(&operands[1], scope)?);
+                let a = self.value(&operands[0], scope)?;
+                let b = self.set(&operands[1], scope)?;
                 (Kind::In(self.equatable(scope, a, b)?), Type::Bool)
             }
             ast::Kind::Not(operand) => {
@@ -181,7 +183,8 @@ impl<'a> Checker<'a> {
     }
 
     fn list(&mut self, members: &'a [ast::Expr], scope: &Scope<'a>) -> Result<(Kind, Type)> {
-        let (mut typed, mut common) = (Vec::new(), Type::Unknown);
+        let mut typed = Vec::new();
+        let mut common = Type::Unknown;
         for member in members {
             let (member, ty) = self.value(member, scope)?;
             common = common.join(&ty).ok_or_else(|| mismatch(member.span, &common, &ty))?;
@@ -255,7 +258,8 @@ impl<'a> Checker<'a> {
 
     /// A neighbor's pointer names a port of the neighbor, and only the port back means anything here.
     fn comparable(&self, scope: &Scope<'a>, span: Span, a: &Type, b: &Type) -> Result<()> {
-        let (near, far) = (a.place().min(b.place()), a.place().max(b.place()));
+        let near = a.place().min(b.place());
+        let far = a.place().max(b.place());
         if scope.context == Context::Rule && far == Place::Beyond && near != Place::Here {
             let title = "a neighbor's pointer may only be compared with `self` or `none`";
             return Err(self.misplaced(title, span, "this compares it with another process"));

@@ -129,7 +129,8 @@ pub(crate) fn check(
 impl<'a> Checker<'a> {
     /// Records an error, so that the next declaration is still checked.
     fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
-        (self.depth, self.uses) = (0, Vec::new());
+        self.depth = 0;
+        self.uses = Vec::new();
         result.map_err(|error| self.errors.push(*error)).ok()
     }
 

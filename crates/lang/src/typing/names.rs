@@ -229,7 +229,8 @@ impl<'a> Checker<'a> {
         far: &'a ast::Expr,
         scope: &Scope<'a>,
     ) -> Result<Kind> {
-        let ((near, place), (far, ty)) = (self.process(used, scope)?, self.present(far, scope)?);
+        let (near, place) = self.process(used, scope)?;
+        let (far, ty) = self.present(far, scope)?;
         self.toward(place, &ty, far.span, scope)?;
         Ok(Kind::Link(link, [near, far].into()))
     }

@@ -34,7 +34,8 @@ impl Checker<'_> {
         }
         let mut closure = Vec::new();
         for (rule, own) in above.iter().enumerate() {
-            let (mut pending, mut seen) = (own.clone(), BTreeSet::new());
+            let mut pending = own.clone();
+            let mut seen = BTreeSet::new();
             while let Some((higher, name)) = pending.pop() {
                 self.expressions += rules[higher].expressions().map(Expr::size).sum::<usize>();
                 if self.expressions > limits::EXPRESSIONS {

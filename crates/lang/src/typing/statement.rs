@@ -20,7 +20,8 @@ impl<'a> Checker<'a> {
                 let title = "a neighbor's pointer may only be compared with `self` or `none`";
                 return Err(self.misplaced(title, binder.set.span, "this hands it to the daemon"));
             }
-            (choice, scope) = (Some((binder, member.sort())), inner);
+            choice = Some((binder, member.sort()));
+            scope = inner;
         }
         Ok(Rule {
             name: self.public(&rule.name),

@@ -13,8 +13,8 @@ impl<'a> Checker<'a> {
     /// Also gives the condition on the starts that an unbounded number brings.
     pub(super) fn variable(&mut self, index: usize) -> Result<(ir::Variable, Option<Expr>)> {
         let ast::Variable { name, per_port, domain, condition, default } = self.variables[index];
-        let (scope, ty) =
-            (Scope::at_process(Context::Fixed), self.variable_type(index, Place::Here));
+        let scope = Scope::at_process(Context::Fixed);
+        let ty = self.variable_type(index, Place::Here);
         let is_plain = !matches!(domain, ast::Domain::Neighbor { .. } | ast::Domain::Unbounded(_));
         if *per_port && (!is_plain || condition.is_some()) {
             let note = "an array takes no `where`, and holds no pointers or unbounded numbers";
@@ -41,7 +41,8 @@ impl<'a> Checker<'a> {
         let mut typed = |expr: &'a Option<ast::Expr>, ty| {
             expr.as_ref().map(|expr| self.expect(expr, ty, &scope)).transpose()
         };
-        let (condition, default) = (typed(condition, &Type::Bool)?, typed(default, &ty)?);
+        let condition = typed(condition, &Type::Bool)?;
+        let default = typed(default, &ty)?;
         let variable = ir::Variable {
             name: self.public(name),
             span: name.span,
@@ -90,7 +91,8 @@ impl<'a> Checker<'a> {
 
     /// An array needs an index, and nothing else takes one.
     pub(super) fn indexed(&self, variable: usize, name: &ast::Name, has_index: bool) -> Result<()> {
-        let (ast::Name { text, span }, declared) = (name, self.variables[variable]);
+        let ast::Name { text, span } = name;
+        let declared = self.variables[variable];
         let error = match (declared.per_port, has_index) {
             (true, false) => Diagnostic::new(format!("`{text}` has an entry for each neighbor"))
                 .help(format!("name the neighbor, as in `{text}[q]`")),

@@ -43,10 +43,14 @@ impl<State: Clone + std::hash::Hash> Attempt<State> {
             failure: None,
         };
         // The configurations since the last toss, by a hash that a move updates.
-        let (mut seen, mut hash, hasher) = (HashMap::new(), 0u64, DefaultHashBuilder::default());
-        let (mut reached, mut loops) = (false, 0);
+        let mut seen = HashMap::new();
+        let mut hash = 0u64;
+        let hasher = DefaultHashBuilder::default();
+        let mut reached = false;
+        let mut loops = 0;
         let failure = 'run: loop {
-            let (system, steps) = (&greedy.system, attempt.steps.len());
+            let system = &greedy.system;
+            let steps = attempt.steps.len();
             attempt.length = if reached { attempt.length } else { steps };
             for invariant in &specification.invariants {
                 if !system.holds(&invariant.predicate)? {

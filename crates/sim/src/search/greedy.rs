@@ -51,8 +51,10 @@ impl Coin for Watched<'_> {
 
 impl<'a, A: Algorithm> Greedy<'a, A> {
     pub fn new(algorithm: &'a A, daemon: Daemon) -> Self {
-        let (system, sampler) = (System::new(algorithm), Sampler::new(daemon, 0));
-        let (network, n) = (algorithm.network(), algorithm.network().nodes());
+        let system = System::new(algorithm);
+        let sampler = Sampler::new(daemon, 0);
+        let network = algorithm.network();
+        let n = algorithm.network().nodes();
         let reads = (0..n).map(|p| (network.degree(p) + 1).pow(2)).sum::<usize>() / n;
         Self {
             breadth: (EFFORT / reads).isqrt().clamp(2, CANDIDATES),
@@ -126,7 +128,8 @@ impl<'a, A: Algorithm> Greedy<'a, A> {
     }
 
     fn choose(&mut self, plan: &Plan<A::State>) -> Result<Vec<Played<A::State>>, Fault> {
-        let (daemon, count) = (self.sampler.daemon, self.system.enabled.len());
+        let daemon = self.sampler.daemon;
+        let count = self.system.enabled.len();
         let mut crowd = None;
         if daemon.sets() == Sets::All || plan.crowd {
             let mut everyone = self.system.enabled.clone();

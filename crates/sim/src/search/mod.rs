@@ -60,7 +60,8 @@ pub fn search<A: Algorithm>(
             "the {daemon} daemon has no choices to search over; simulate it"
         )));
     }
-    let (starts, found) = (Starts::new(algorithm)?, AtomicBool::new(false));
+    let starts = Starts::new(algorithm)?;
+    let found = AtomicBool::new(false);
     watch.begin("searching, runs tried", None);
     let begun = Instant::now();
     let over = || found.load(Relaxed) || begun.elapsed() >= time || watch.check().is_err();
@@ -101,8 +102,10 @@ fn anneal<A: Algorithm>(
     over: &dyn Fn() -> bool,
     watch: &Watch,
 ) -> Result<(Attempt<A::State>, u64), Error> {
-    let (algorithm, n) = (greedy.system.algorithm, greedy.system.network.nodes());
-    let (mut best, mut runs) = (None::<Attempt<_>>, 0);
+    let algorithm = greedy.system.algorithm;
+    let n = greedy.system.network.nodes();
+    let mut best = None::<Attempt<_>>;
+    let mut runs = 0;
     // Each cooling is longer than the last, since nobody knows how long a good one must be.
     for cooling in 0.. {
         let mut start = Vec::new();
@@ -115,7 +118,8 @@ fn anneal<A: Algorithm>(
             fair: cooling % 2 == 0,
             seed: random.word(),
         };
-        let (trials, mut length) = ((10 * n) << cooling.min(30), 0.0);
+        let trials = (10 * n) << cooling.min(30);
+        let mut length = 0.0;
         for trial in 0..trials {
             let changed = if trial == 0 { plan.clone() } else { change(algorithm, &plan, random)? };
             let attempt = Attempt::new(greedy, &changed, over)?;
@@ -123,7 +127,8 @@ fn anneal<A: Algorithm>(
             _ = watch.advance(1);
             let temperature = 0.1 * length / n as f64 * (1.0 - trial as f64 / trials as f64);
             if attempt.length as f64 >= length + temperature * random.unit().ln() {
-                (plan, length) = (changed, attempt.length as f64);
+                plan = changed;
+                length = attempt.length as f64;
             }
             let better =
                 best.take().filter(|best| best.merit() >= attempt.merit()).unwrap_or(attempt);
@@ -143,7 +148,8 @@ fn change<A: Algorithm>(
 ) -> Result<Plan<A::State>, Error> {
     let network = algorithm.network();
     let mut changed = plan.clone();
-    let (p, q) = (random.index(network.nodes()), random.index(network.nodes()));
+    let p = random.index(network.nodes());
+    let q = random.index(network.nodes());
     // A state may not fit another process, so it is copied by its values.
     let mut copy = |from: usize, to: usize| {
         let state = algorithm.read(to, &algorithm.show(from, &plan.start[from]));
@@ -153,7 +159,8 @@ fn change<A: Algorithm>(
         0..4 => [(p, q), (q, p)].into_iter().for_each(|(from, to)| copy(from, to)),
         // The states along a shortest path move up by one, which keeps the patterns among them.
         4..10 => {
-            let (distances, mut at) = (network.distances(&[q]), p);
+            let distances = network.distances(&[q]);
+            let mut at = p;
             while let Some(&next) =
                 network.neighbors(at).iter().find(|&&r| distances[r as usize] < distances[at])
             {

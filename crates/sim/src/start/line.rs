@@ -39,12 +39,14 @@ type Node = Vec<u32>;
 
 impl<State: Clone + Eq + std::hash::Hash> Line<State> {
     pub fn new<A: Algorithm<State = State>>(algorithm: &A) -> Option<Self> {
-        let (network, specification) = (algorithm.network(), algorithm.specification());
+        let network = algorithm.network();
+        let specification = algorithm.specification();
         let line = network.orientation().map(|_| network.clone());
         let line = line
             .or_else(|| network.oriented(Shape::Ring))
             .or_else(|| network.oriented(Shape::Path))?;
-        let (sides, n) = (line.orientation()?, network.nodes());
+        let sides = line.orientation()?;
+        let n = network.nodes();
         let first = (0..n).find(|&p| sides.left(p).is_none()).unwrap_or(0);
         let order: Vec<_> =
             std::iter::successors(Some(first), |&p| sides.right(p)).take(n).collect();
@@ -75,7 +77,8 @@ impl<State: Clone + Eq + std::hash::Hash> Line<State> {
             .position(|count| count.0 == term)
         {
             Some(at) => {
-                let (known, (_, left, right, ceiling)) = (node[memory + at], counts[at]);
+                let known = node[memory + at];
+                let (_, left, right, ceiling) = counts[at];
                 let unknown = if last && known < ceiling { left + right } else { n };
                 (known.into(), specification.terms[term].bounds(known.into(), unknown).1)
             }
@@ -84,23 +87,25 @@ impl<State: Clone + Eq + std::hash::Hash> Line<State> {
 
         let mut configuration: Vec<_> =
             (0..n).map(|p| algorithm.initial(p, &mut Random::new(0, 0))).collect();
-        let (mut nodes, mut layers) =
-            (vec![vec![0; memory + counts.len()]], Vec::<Arc<Layer<State>>>::new());
-        let (mut node_count, mut edge_count) = (0, 0);
+        let mut nodes = vec![vec![0; memory + counts.len()]];
+        let mut layers = Vec::<Arc<Layer<State>>>::new();
+        let mut node_count = 0;
+        let mut edge_count = 0;
         for (position, &p) in order.iter().enumerate() {
             let states =
                 merged(outcomes_up_to(MAX_STATES, |coin| Ok(algorithm.initial(p, coin))).ok()??);
             let states: Vec<_> =
                 states.into_iter().map(|(state, chance)| (state, chance.to_f64_fast())).collect();
-            (node_count, edge_count) =
-                (node_count + nodes.len(), edge_count + nodes.len() * states.len());
+            node_count = node_count + nodes.len();
+            edge_count = edge_count + nodes.len() * states.len();
             if node_count > MAX_NODES
                 || edge_count + (n - position) * nodes.len() * states.len() > MAX_EDGES
             {
                 return None;
             }
             let (mut numbers, mut next_nodes) = (HashMap::<Node, Option<u32>>::new(), Vec::new());
-            let (mut edges, mut next) = (Vec::new(), Node::new());
+            let mut edges = Vec::new();
+            let mut next = Node::new();
             for node in &nodes {
                 for back in 1..=memory.min(position) {
                     let state = &layers[position - back].states[node[memory - back] as usize].0;
@@ -147,7 +152,8 @@ impl<State: Clone + Eq + std::hash::Hash> Line<State> {
         layers: Vec<Arc<Layer<State>>>,
         last_nodes: usize,
     ) -> Option<Self> {
-        let (mut weights, mut offsets) = (vec![1.0; last_nodes], vec![0; layers.len()]);
+        let mut weights = vec![1.0; last_nodes];
+        let mut offsets = vec![0; layers.len()];
         let mut start = 0;
         for (layer, offset) in layers.iter().zip(&mut offsets).rev() {
             *offset = start;
@@ -172,12 +178,14 @@ impl<State: Clone + Eq + std::hash::Hash> Line<State> {
             let mut left = random.unit() * edges.clone().map(|edge| edge.1).sum::<f64>();
             let mut chosen = (0, 0);
             for (edge, weight) in edges.filter(|edge| edge.1 > 0.0) {
-                (chosen, left) = (edge, left - weight);
+                chosen = edge;
+                left = left - weight;
                 if left < 0.0 {
                     break;
                 }
             }
-            (states[p], node) = (layer.states[usize::from(chosen.0)].0.clone(), chosen.1 as usize);
+            states[p] = layer.states[usize::from(chosen.0)].0.clone();
+            node = chosen.1 as usize;
         }
     }
 }

@@ -27,7 +27,8 @@ impl<State: Clone + Eq + std::hash::Hash + Send + Sync> Starts<State> {
             return Ok(Self::Independent);
         }
         let succeeds = |starts: &Self, effort: usize| {
-            let (mut random, mut states) = (Random::new(0, 0), Vec::new());
+            let mut random = Random::new(0, 0);
+            let mut states = Vec::new();
             let mut successes = 0;
             for _ in 0..(effort / n).max(16) {
                 successes += usize::from(starts.attempt(algorithm, &mut random, &mut states)?);

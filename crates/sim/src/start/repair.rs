@@ -7,7 +7,8 @@ use crate::totals::Total;
 
 /// Leaves the configuration initial if it can.
 pub(super) fn repair<A: Algorithm>(algorithm: &A, random: &mut Random, states: &mut [A::State]) {
-    let (initial, n) = (&algorithm.specification().initial, states.len());
+    let initial = &algorithm.specification().initial;
+    let n = states.len();
     let mut totals: Vec<_> =
         initial.terms().into_iter().map(|term| Total::new(algorithm, term, states)).collect();
     let distance = |totals: &[Total], states: &[A::State]| {
@@ -16,7 +17,8 @@ pub(super) fn repair<A: Algorithm>(algorithm: &A, random: &mut Random, states: &
         distance(initial, true, &total)
     };
     let mut now = distance(&totals, states);
-    let (mut best, mut improved_at) = (now, 0);
+    let mut best = now;
+    let mut improved_at = 0;
     for attempt in 0usize.. {
         if now == 0 || attempt > improved_at + 100 * n + 200_000 {
             return;
@@ -35,7 +37,8 @@ pub(super) fn repair<A: Algorithm>(algorithm: &A, random: &mut Random, states: &
         let (old, after) = put(states, algorithm.initial(p, random));
         now = if after <= now { after } else { put(states, old).1 };
         if now < best {
-            (best, improved_at) = (now, attempt);
+            best = now;
+            improved_at = attempt;
         }
     }
 }

@@ -43,7 +43,8 @@ pub(super) fn charset(text: &str) -> Option<String> {
 }
 
 pub(super) fn read(text: &str) -> Parsed<Vec<Draft>> {
-    let (mut parser, mut drafts) = (Parser::new(text)?, Vec::new());
+    let mut parser = Parser::new(text)?;
+    let mut drafts = Vec::new();
     while parser.token.is_some() {
         drafts.push(parser.graph()?);
         parser.take(Mark(b';'))?;
@@ -209,7 +210,8 @@ impl<'a> Parser<'a> {
                 continue;
             }
             let own = &mut self.graph.subgraphs[scope.subgraph].defaults;
-            (*own, scope.defaults) = (set.or(own), set.or(&scope.defaults));
+            *own = set.or(own);
+            scope.defaults = set.or(&scope.defaults);
         }
         Ok(())
     }
@@ -229,7 +231,8 @@ impl<'a> Parser<'a> {
         let mut list = Vec::new();
         while self.take(Mark(b'['))? {
             while !self.take(Mark(b']'))? {
-                let (at, name) = (self.at(), self.word("an attribute or `]`")?);
+                let at = self.at();
+                let name = self.word("an attribute or `]`")?;
                 self.expect(b'=')?;
                 list.push((name, self.word("a value")?, at));
                 _ = self.take(Mark(b','))? || self.take(Mark(b';'))?;
@@ -239,7 +242,8 @@ impl<'a> Parser<'a> {
     }
 
     fn node(&mut self, attributes: &[Attribute]) -> Parsed<Node> {
-        let (mut node, draft) = (Node::default(), &mut self.graph.draft);
+        let mut node = Node::default();
+        let draft = &mut self.graph.draft;
         for (name, value, at) in attributes {
             match &**name {
                 // A label is for drawing, and the node has a name already.
@@ -294,7 +298,8 @@ impl<'a> Parser<'a> {
         }
         let name = self.opening()?;
         let Graph { subgraphs, named, mentions, .. } = &mut self.graph;
-        let (fresh, first) = (subgraphs.len(), mentions.len());
+        let fresh = subgraphs.len();
+        let first = mentions.len();
         let subgraph =
             name.map_or(fresh, |name| *named.entry((scope.subgraph, name)).or_insert(fresh));
         subgraphs.resize_with(fresh.max(subgraph + 1), Subgraph::default);
@@ -308,8 +313,10 @@ impl<'a> Parser<'a> {
     fn nodes(&mut self, scope: &Scope, mut key: Cow<'a, str>) -> Parsed<Side> {
         let mut nodes = BTreeSet::new();
         loop {
-            let (at, Graph { draft, mentions, .. }) = (self.at(), &mut self.graph);
-            let (known, p) = (draft.keys.all.len(), draft.keys.node(&key)?);
+            let at = self.at();
+            let Graph { draft, mentions, .. } = &mut self.graph;
+            let known = draft.keys.all.len();
+            let p = draft.keys.node(&key)?;
             if p as usize == known {
                 draft.describe(p, &scope.defaults.node, at);
             }

@@ -59,7 +59,8 @@ pub(super) fn unescape(text: &str) -> Cow<'_, str> {
     if !text.contains('\\') {
         return text.into();
     }
-    let (mut plain, mut rest) = (String::new(), text);
+    let mut plain = String::new();
+    let mut rest = text;
     while let Some((before, after)) = rest.split_once('\\') {
         let (kept, length) = match after.as_bytes() {
             [b'"' | b'\\', ..] => (&after[..1], 1),

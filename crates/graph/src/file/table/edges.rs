@@ -26,8 +26,8 @@ impl<'a> Edges<'a> {
     pub fn add(&mut self, row: &Rows<'a>) -> Parsed<()> {
         let cell = |column: usize| row.cells.get(column).filter(|cell| !cell.is_empty());
         let [Some(source), Some(target)] = self.columns.ends.map(cell) else {
-            let ([source, target], mark) =
-                (self.columns.ends.map(|at| at + 1), row.separator_name());
+            let [source, target] = self.columns.ends.map(|at| at + 1);
+            let mark = row.separator_name();
             let what = format!("nodes in columns {source} and {target}, parted by {mark}");
             let found = row.cells.join(&char::from(row.separator).to_string());
             return Err(Flaw::expected(row.at, &what, &found));

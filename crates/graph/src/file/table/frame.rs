@@ -23,7 +23,8 @@ impl Frame {
         let is_filled = |cell: &Cow<str>| !cell.is_empty();
         let mut row = first.clone();
         let mut height = 0;
-        let (mut left, mut right) = (usize::MAX, 0);
+        let mut left = usize::MAX;
+        let mut right = 0;
         loop {
             height += 1;
             left = left.min(row.cells.iter().position(is_filled).unwrap_or(left));

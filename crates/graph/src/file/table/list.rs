@@ -274,7 +274,8 @@ fn names_node_below(header: &Rows, names: &[Cow<str>]) -> bool {
 /// A row of another width is likely to have the separator inside a name.
 #[inline]
 fn is_as_wide(first: &Rows, row: &Rows) -> bool {
-    let (width, cells) = (first.cells.len(), &row.cells);
+    let width = first.cells.len();
+    let cells = &row.cells;
     cells.len() == width
         || cells.len() < 2
         || row.separator != BLANKS && cells.iter().skip(width).all(|cell| cell.is_empty())

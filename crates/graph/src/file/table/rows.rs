@@ -160,7 +160,8 @@ impl<'a> Rows<'a> {
 
     #[inline]
     fn take_until(&mut self, ends: impl Fn(u8) -> bool) -> &'a str {
-        let (start, rest) = (self.next, self.rest());
+        let start = self.next;
+        let rest = self.rest();
         self.next += rest.iter().position(|&byte| ends(byte)).unwrap_or(rest.len());
         &self.text[start..self.next]
     }
@@ -265,7 +266,8 @@ impl<'a> Rows<'a> {
             }
             self.next += 1;
         }
-        let (inside, end) = (&self.text[start + 1..self.next - 1], self.next);
+        let inside = &self.text[start + 1..self.next - 1];
+        let end = self.next;
         self.skip_blanks();
         let parted = self.next > end && (self.separator == BLANKS || self.is_comment());
         match self.rest().first() {
