@@ -124,6 +124,10 @@ impl Writer<'_> {
             true => self.pick(&scope.processes),
             false => self.try_process(scope, depth.min(1))?,
         };
+        // Its guard repeats the text, so a long chain of owners would double it again and again.
+        if text.len() > 1000 {
+            return None;
+        }
         let mut missing = optional.then(|| format!("{text} == none"));
         if place == Place::Fixed
             && scope.context == Context::Rule

@@ -239,11 +239,9 @@ impl<'a> Writer<'a> {
         let keyword = self.pick(&["legitimate", "legitimate", "legitimate stable", "goal"]);
         let mut predicates = vec![(keyword, self.predicate("target"))];
         for keyword in ["initial", "invariant", "ensures"] {
-            if self.one_in(5) {
-                // A fault goes unnoticed where another part of `initial` is false.
-                let faults = std::mem::replace(&mut self.faults, false);
+            // A fault goes unnoticed where another part of `initial` is false.
+            if self.one_in(5) && !(self.faults && keyword == "initial") {
                 predicates.push((keyword, self.predicate(keyword)));
-                self.faults = faults;
             }
         }
         predicates
