@@ -239,8 +239,8 @@ impl<'a> Writer<'a> {
         let keyword = self.pick(&["legitimate", "legitimate", "legitimate stable", "goal"]);
         let mut predicates = vec![(keyword, self.predicate("target"))];
         for keyword in ["initial", "invariant", "ensures"] {
-            // A fault goes unnoticed where another part of `initial` is false.
-            if self.one_in(5) && !(self.faults && keyword == "initial") {
+            // A check may pass over a fault in `initial`, and stops at the first broken `ensures`.
+            if self.one_in(5) && (!self.faults || keyword == "invariant") {
                 predicates.push((keyword, self.predicate(keyword)));
             }
         }
