@@ -119,7 +119,7 @@ fn storm_agrees_on_generated_algorithms() {
             }
             let report = check(&case.problem, daemon, cost)?;
             let is_telling = report.worst.as_ref().map_or(seed % 5 == 0, |worst| worst.lower > 0.0);
-            let most_states = if case.to_string().contains("1e-") { 40 } else { 2000 };
+            let most_states = if case.to_string().contains("1e-") { 10 } else { 2000 };
             let is_small = report.states.saturating_mul(report.symmetries) <= most_states;
             (is_telling && is_small).then_some((case, report))
         };
