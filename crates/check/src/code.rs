@@ -125,7 +125,7 @@ impl Decoder {
             let mut product = 1u32;
             while let Some(more) = start.checked_sub(1).and_then(|p| product.checked_mul(sizes[p]))
             {
-                start = start - 1;
+                start -= 1;
                 product = more;
             }
             limbs.push((start..end, product, (u64::MAX / u64::from(product)).wrapping_add(1)));

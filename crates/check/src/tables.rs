@@ -158,7 +158,7 @@ impl<'a> Tables<'a> {
             #[inline(always)]
             |p, entry| {
                 into[count] = (p, ActionSet(entry));
-                count = count + usize::from(ActionSet(entry) != ActionSet::EMPTY);
+                count += usize::from(ActionSet(entry) != ActionSet::EMPTY);
                 least = least.min(entry);
             },
         );

@@ -91,8 +91,8 @@ impl Table {
                 .slots
                 .iter()
                 .for_each(|&(q, stride)| block[q as usize + 1].0[p % LANES] = stride);
-            *room = *room - size;
-            used = used + window.entries;
+            *room -= size;
+            used += window.entries;
             (window, block[0].0[p % LANES])
         };
         let windows = (0..owners).map(&mut place).collect();

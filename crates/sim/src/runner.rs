@@ -213,8 +213,8 @@ impl<'a, A: Algorithm> Runner<'a, A> {
             self.random = random;
             std::mem::swap(&mut self.system.states, &mut self.next);
             let cost = &mut self.system.cost;
-            cost.steps = cost.steps + 1;
-            cost.rounds = cost.rounds + 1;
+            cost.steps += 1;
+            cost.rounds += 1;
             cost.moves += u64::from(census[Status::ENABLED]);
         }
         if self.system.cost.steps > first {

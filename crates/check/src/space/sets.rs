@@ -125,8 +125,8 @@ impl<C: Code> Stepper<'_, C> {
             from.action += 1;
             if from.action == mover.action.among {
                 from.action = 0;
-                from.free = from.free | own;
-                from.candidates = from.candidates & !own;
+                from.free |= own;
+                from.candidates &= !own;
             }
             if S::WANTS_OUTCOMES {
                 set.distribution = tables.product(from.distribution, mover.action.distribution);
@@ -137,7 +137,7 @@ impl<C: Code> Stepper<'_, C> {
             let new = row(tables.outcomes(mover.action)[0]);
             let (code, least) = replace(before, old, new, |block, image| after[block] = image);
             joined[size] = mover;
-            most = most - 1;
+            most -= 1;
             if is_choice {
                 sink.choice(joined[..=size].iter().copied(), set.distribution);
                 sink.outcome(code, least);
@@ -154,7 +154,7 @@ impl<C: Code> Stepper<'_, C> {
             if set.candidates != C::ZERO {
                 path[size] = from;
                 from = set;
-                size = size + 1;
+                size += 1;
             }
             while from.candidates == C::ZERO && size > 0 {
                 size -= 1;

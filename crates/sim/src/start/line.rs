@@ -96,8 +96,8 @@ impl<State: Clone + Eq + std::hash::Hash> Line<State> {
                 merged(outcomes_up_to(MAX_STATES, |coin| Ok(algorithm.initial(p, coin))).ok()??);
             let states: Vec<_> =
                 states.into_iter().map(|(state, chance)| (state, chance.to_f64_fast())).collect();
-            node_count = node_count + nodes.len();
-            edge_count = edge_count + nodes.len() * states.len();
+            node_count += nodes.len();
+            edge_count += nodes.len() * states.len();
             if node_count > MAX_NODES
                 || edge_count + (n - position) * nodes.len() * states.len() > MAX_EDGES
             {
@@ -179,7 +179,7 @@ impl<State: Clone + Eq + std::hash::Hash> Line<State> {
             let mut chosen = (0, 0);
             for (edge, weight) in edges.filter(|edge| edge.1 > 0.0) {
                 chosen = edge;
-                left = left - weight;
+                left -= weight;
                 if left < 0.0 {
                     break;
                 }
