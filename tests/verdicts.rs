@@ -194,13 +194,21 @@ fn a_simulation_tests_what_a_run_can_show() {
 
 #[test]
 fn a_promise_is_not_blamed_before_a_stable_target_is_reached() {
-    // The predicate fails once, at 300, long after it first seemed stable.
-    let text = "daemon synchronous  var c: 0..301  initial all(p in processes: p.c == 0)
-                rule tick: c < 301 -> c := c + 1
-                legitimate stable all(p in processes: p.c != 300)
-                ensures all(p in processes: p.c == 301)";
-    let result = simulate(text, "path:2");
-    assert_eq!((result.holds(), result.summary.steps.unwrap().min), (Some(true), 301));
+    // The predicate fails once, long after it first seemed stable.
+    let result = |late: u32| {
+        let text = format!(
+            "daemon synchronous  var c: 0..{late}  initial all(p in processes: p.c == 0)
+             rule tick: c < {late} -> c := c + 1
+             legitimate stable all(p in processes: p.c != {late} - 1)
+             ensures all(p in processes: p.c == {late})"
+        );
+        let mut batch = Batch::new(2, 1);
+        batch.options.max_steps = Some(10_000);
+        problem(&text, "path:2").simulate(&batch, &Watch::default()).unwrap().result
+    };
+    assert_eq!(result(9000).holds(), Some(true));
+    assert_eq!(result(9000).summary.steps.unwrap().min, 9000);
+    assert_eq!(result(90_000).holds(), None);
 }
 
 #[test]
@@ -251,4 +259,12 @@ fn the_cheapest_engine_answers_and_the_others_say_why_not() {
     );
     assert_eq!(engines("dijkstra", "ring:7").last().unwrap(), "descent answers");
     assert_eq!(engines("dining", "ring:3").last().unwrap(), "explicit answers");
+}
+
+#[test]
+fn a_survey_names_the_daemon_of_each_instance() {
+    let text = "daemon bounded(n - 1)  var x: bool  rule r: x -> x := false  legitimate silent";
+    let survey = problem(text, "connected:2..3");
+    let survey = survey.survey(Varied::default(), &Options::default(), &Watch::default()).unwrap();
+    assert_eq!(survey.daemons, [Daemon::Bounded(1), Daemon::Bounded(2)]);
 }

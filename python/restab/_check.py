@@ -173,6 +173,7 @@ class Survey(Verdicts, Result):
     varied: Varied
     reads: tuple[str, ...]
     fake_ids: int | None
+    daemons: tuple[str, ...]
     holds: bool | None
     converges: bool | None
     certain: bool | None

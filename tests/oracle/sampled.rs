@@ -60,8 +60,7 @@ fn compare(case: &Case, daemon: Daemon, seed: u64) -> Vec<&'static str> {
             [("invariant", !game.violations.is_empty()), ("closure", !game.leaks().is_empty())];
         let mut promises = promises.into_iter().chain(expected.failures());
         let (promise, fails) = promises.find(|p| violation.broken.starts_with(p.0)).unwrap();
-        // A run that only seems to be in a stable target never gets there.
-        assert!(fails || stable && !expected.converges, "{violation:?}");
+        assert!(fails, "{violation:?}");
         labels.push(promise);
     }
     for (claim, holds) in result.claims.iter().zip(&expected.claims) {

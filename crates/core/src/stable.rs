@@ -14,18 +14,29 @@ impl Daemon {
         algorithm: &A,
         configuration: &[A::State],
     ) -> Result<bool, Fault> {
+        self.finds_target_within(algorithm, configuration, MAX_TRANSITIONS)
+    }
+
+    /// The same, and a fault if that takes a look at over so many transitions.
+    pub fn finds_target_within<A: Algorithm>(
+        self,
+        algorithm: &A,
+        configuration: &[A::State],
+        most: usize,
+    ) -> Result<bool, Fault> {
         let specification = algorithm.specification();
-        if !specification.stable {
+        // No run leaves a predicate that reads nothing.
+        if !specification.stable || specification.target.terms().is_empty() {
             return algorithm.holds(&specification.target, configuration);
         }
         let mut pending = vec![configuration.to_vec()];
-        let mut left = MAX_TRANSITIONS;
+        let mut left = most;
         let mut seen = HashSet::from([configuration.to_vec()]);
         while let Some(now) = pending.pop() {
             if !algorithm.holds(&specification.target, &now)? {
                 return Ok(false);
             }
-            for moves in self.choices(algorithm, &now)? {
+            for moves in self.choices(algorithm, &now, most)? {
                 for (next, _) in algorithm.successors(&now, &moves)? {
                     left = left.checked_sub(1).ok_or_else(too_many)?;
                     pending.extend(seen.insert(next.clone()).then_some(next));
@@ -39,6 +50,7 @@ impl Daemon {
         self,
         algorithm: &A,
         configuration: &[A::State],
+        most: usize,
     ) -> Result<Vec<Vec<(usize, Action)>>, Fault> {
         let enabled = algorithm.enabled_processes(configuration)?;
         let mut sets = vec![Vec::new()];
@@ -49,11 +61,11 @@ impl Daemon {
                 for &action in &actions {
                     sets.push([&sets[set][..], &[(p, action)]].concat());
                 }
-                if sets.len() > MAX_TRANSITIONS / configuration.len() {
+                if sets.len() > most / configuration.len() {
                     return Err(too_many());
                 }
             }
-            sets.drain(..if self == Self::Synchronous { before } else { 0 });
+            sets.drain(..if self.moves_everyone() { before } else { 0 });
         }
         sets.retain(|set| {
             let movers: Vec<_> = set.iter().map(|entry| entry.0 as u32).collect();

@@ -2,13 +2,17 @@
 
 use restab_core::{Algorithm, Evaluate, Fault, Target, View, outcomes_up_to};
 
-use crate::{Cost, Ending, Error, Violation, runner::Runner};
+use crate::{Cost, Ending, Error, Violation, runner::Runner, system::System};
 
 /// A stable target counts as reached once it has held for as many rounds again, and at least so many.
 const STABLE_ROUNDS: u64 = 100;
 
-/// How many times as long it must hold before a promise that fails there counts as broken.
-const STABLE_DOUBT: u64 = 64;
+/// The transitions that a proof of stability may look at, and the most enabled processes that it is tried for.
+const PROOF_TRANSITIONS: usize = 1 << 14;
+const PROOF_ENABLED: usize = 12;
+
+/// How often a run goes on for twice as long, where a promise fails and there is no such proof.
+const DOUBLINGS: u32 = 6;
 
 /// How long a run goes on in the target, and at the ends of how many rounds its promises are tested.
 const TESTED_ROUNDS: u64 = 16;
@@ -20,8 +24,9 @@ type Observe<'o, 'r, R> = &'o mut Option<&'r mut dyn FnMut(&R)>;
 
 /// How a stay in the target ended.
 enum Stay {
-    /// With a promise that failed there.
-    Lasted(Option<String>),
+    Lasted,
+    /// This promise fails where the run now stands.
+    Broke(String),
     Stuck,
     Left,
 }
@@ -76,39 +81,53 @@ impl<A: Algorithm> Runner<'_, A> {
         loop {
             let ending = self.converge(max_steps, &mut observe)?;
             let cost = self.system.cost;
-            if !stable
-                || ending != Ending::Converged
-                || self.is_stable(cost.rounds.max(STABLE_ROUNDS), &mut observe)?
-            {
+            if !stable || ending != Ending::Converged {
                 return Ok((ending, cost));
+            }
+            match self.confirm(cost.rounds.max(STABLE_ROUNDS), max_steps, &mut observe)? {
+                Some(Ending::Converged) => return Ok((ending, cost)),
+                Some(other) => return Ok((other, self.system.cost)),
+                None => {}
             }
         }
     }
 
-    /// Whether the predicate lasts. Where a promise fails, the run may only seem to be in the target,
-    /// so it goes on for much longer, and the promise is broken if it still fails then.
-    fn is_stable(&mut self, rounds: u64, observe: Observe<Self>) -> Result<bool, Error> {
-        for stretch in 1..=STABLE_DOUBT {
-            match self.stay(rounds, observe)? {
-                Stay::Left => return Ok(false),
-                Stay::Lasted(None) => break,
-                Stay::Lasted(Some(broken)) if stretch == STABLE_DOUBT => self.note(broken),
-                Stay::Lasted(Some(_)) => {}
-                Stay::Stuck => {
-                    self.note_at_rest()?;
-                    break;
-                }
+    /// How a run ends that has come to a stable predicate, or `None` if it leaves again. A promise that
+    /// fails there is broken only if the run is proved to be in the target. Until then it has not arrived.
+    fn confirm(
+        &mut self,
+        rounds: u64,
+        max_steps: u64,
+        observe: Observe<Self>,
+    ) -> Result<Option<Ending>, Error> {
+        for doublings in 0.. {
+            match self.stay(rounds << doublings, observe)? {
+                Stay::Left => return Ok(None),
+                Stay::Lasted => break,
+                Stay::Stuck => self.note_at_rest()?,
+                Stay::Broke(broken) => match self.proves_target() {
+                    Some(true) => self.note(broken),
+                    None if doublings >= DOUBLINGS => return Ok(Some(Ending::CutOff)),
+                    _ if self.system.cost.steps >= max_steps => return Ok(Some(Ending::CutOff)),
+                    _ => continue,
+                },
             }
+            break;
         }
-        Ok(true)
+        Ok(Some(Ending::Converged))
+    }
+
+    /// Whether the configuration is in the stable target, if that is quick to tell.
+    fn proves_target(&self) -> Option<bool> {
+        let System { algorithm, states, enabled, .. } = &self.system;
+        let most = if enabled.len() <= PROOF_ENABLED { PROOF_TRANSITIONS } else { 0 };
+        self.sampler.daemon.finds_target_within(*algorithm, states, most).ok()
     }
 
     /// Goes on for so many rounds, and tests the promises after each of the last of them.
     fn stay(&mut self, rounds: u64, observe: Observe<Self>) -> Result<Stay, Error> {
-        let stable = self.system.algorithm.specification().stable;
         let end = self.system.cost.rounds + rounds;
-        let mut broken = None;
-        while self.system.cost.rounds <= end && (stable || broken.is_none()) {
+        while self.system.cost.rounds <= end {
             self.watch.check()?;
             self.system.check_guards()?;
             if self.system.enabled.is_empty() {
@@ -119,11 +138,14 @@ impl<A: Algorithm> Runner<'_, A> {
             if !self.inspect()? {
                 return Ok(Stay::Left);
             }
-            if self.system.round_is_over() && self.system.cost.rounds + TESTED_ROUNDS > end {
-                broken = self.broken_here()?.or(broken);
+            if self.system.round_is_over()
+                && self.system.cost.rounds + TESTED_ROUNDS > end
+                && let Some(broken) = self.broken_here()?
+            {
+                return Ok(Stay::Broke(broken));
             }
         }
-        Ok(Stay::Lasted(broken))
+        Ok(Stay::Lasted)
     }
 
     /// A promise about each configuration of the target that fails in this one.
@@ -186,7 +208,8 @@ impl<A: Algorithm> Runner<'_, A> {
         match self.stay(TESTED_ROUNDS, &mut None)? {
             Stay::Stuck => self.note_at_rest()?,
             Stay::Left => self.note("closure".to_owned()),
-            Stay::Lasted(broken) => broken.into_iter().for_each(|broken| self.note(broken)),
+            Stay::Broke(broken) => self.note(broken),
+            Stay::Lasted => {}
         }
         self.chooser = chooser;
         Ok(())

@@ -24,7 +24,7 @@ pub enum Ending {
     Converged,
     /// Nobody is enabled, and the target is not reached.
     Deadlock,
-    /// The step limit came first.
+    /// The step limit came first, or the run cannot be told to be in a stable target.
     CutOff,
 }
 

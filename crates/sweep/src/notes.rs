@@ -30,8 +30,10 @@ pub fn of_simulation(answer: &Answer<Simulated>) -> Value {
 }
 
 /// For a row that restab 0.1.0 stored, of an algorithm that reads these.
-pub fn of_release(reads: &[String]) -> Value {
-    cell([one_choice(reads, None), "restab 0.1.0 stored this, and kept no warnings".to_owned()])
+pub fn of_release(reads: &[String], is_simulation: bool) -> Value {
+    let untested = is_simulation.then_some("not tested: closure, exclusion and potential");
+    let notes = ["restab 0.1.0 stored this, and kept no warnings"].into_iter().chain(untested);
+    cell([one_choice(reads, None)].into_iter().chain(notes.map(str::to_owned)))
 }
 
 fn of_setting(setting: &Setting) -> impl Iterator<Item = String> {

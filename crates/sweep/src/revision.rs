@@ -56,7 +56,10 @@ impl<'a> Review<'a> {
         }
         let Some(&job) = self.jobs.get(&text(&row["job"])) else { return !self.is_misread(row) };
         let Judgment::Sound { reads } = self.judge(job) else { return false };
-        row.insert("notes".to_owned(), notes::of_release(&reads));
+        row.insert(
+            "notes".to_owned(),
+            notes::of_release(&reads, matches!(job.task, Task::Simulate(_))),
+        );
         row.insert("revision".to_owned(), Value::Null);
         true
     }

@@ -190,9 +190,13 @@ impl Problem {
         let summary = Summary::new(&samples);
         let specification = with_algorithm!(built, |algorithm| algorithm.specification().clone());
         let claims = specification.claims.iter().filter(|_| batch.has_common_claims());
+        let mut untested = claims::untested(&specification, built.daemon, batch, summary.converged);
+        for violation in samples.iter().filter_map(|run| run.violation.as_ref()) {
+            untested.retain(|promise| promise.split(", where").next() != Some(&violation.broken));
+        }
         let result = Simulated {
             claims: claims.map(|claim| ClaimEstimate::new(claim, built.daemon, &samples)).collect(),
-            untested: claims::untested(&specification, built.daemon, batch, summary.converged),
+            untested,
             stable: specification.stable,
             daemon: built.daemon,
             sampler,

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use restab_check::{ClaimVerdict, Interval, Report, Warning};
-use restab_core::{Cost, Property, Verdicts, Watch};
+use restab_core::{Cost, Daemon, Property, Verdicts, Watch};
 use serde::{Deserialize, Serialize};
 
 use crate::{Answer, Error, Problem};
@@ -29,6 +29,9 @@ pub struct Survey {
     /// The fewest fake ids in a gap, of the instances that have too few to stand for all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fake_ids: Option<usize>,
+    /// Those of the instances. There are several if the file's bound depends on the network.
+    #[serde(default)]
+    pub daemons: Vec<Daemon>,
     pub holds: Option<bool>,
     pub converges: Option<bool>,
     #[serde(flatten)]
@@ -128,6 +131,7 @@ impl Survey {
             instances: 1,
             configurations: report.configurations,
             fake_ids: setting.fake_ids,
+            daemons: vec![report.daemon],
             verdicts: report.verdicts.clone(),
             certain: Some(report.certain),
             self_stabilizing: Some(report.self_stabilizing),
@@ -171,6 +175,9 @@ impl Survey {
         self.instances += later.instances;
         self.configurations += later.configurations;
         self.refused += later.refused;
+        self.daemons.extend(later.daemons);
+        self.daemons.sort_by_key(|daemon| daemon.bound());
+        self.daemons.dedup();
         self.fake_ids = self.fake_ids.into_iter().chain(later.fake_ids).min();
         self.too_large.extend(later.too_large);
         self.failure = later.failure;

@@ -31,8 +31,9 @@ pub fn estimates(Answer { setting, result }: &Answer<Simulated>) -> Vec<Block> {
         (false, false) => "",
     };
     let headline = format!(
-        "{} under the {daemon} daemon: {converged} of {runs} {verb}{caveat}.",
-        subject(setting)
+        "{} under the {daemon} daemon: {converged} of {runs} {verb}{caveat}{}.",
+        subject(setting),
+        super::check::one_choice(&[], setting.fake_ids)
     );
     let mut facts = vec![
         ("seed", seed.to_string()),
@@ -43,7 +44,9 @@ pub fn estimates(Answer { setting, result }: &Answer<Simulated>) -> Vec<Block> {
     facts.extend(result.faults.map(|faults| {
         ("faults", format!("{} corrupted after converging", counted(faults as u64, "state")))
     }));
-    let cut_off = format!("at {}, and left out of the figures", counted(result.max_steps, "step"));
+    let doubt = if result.stable { " or while a promise still failed" } else { "" };
+    let cut_off =
+        format!("at {}{doubt}, and left out of the figures", counted(result.max_steps, "step"));
     let broke =
         format!("broke a promise, first `{}`", summary.broken.as_deref().unwrap_or_default());
     facts.extend(result.stable.then(|| {

@@ -24,11 +24,12 @@ pub fn findings(survey: &Survey) -> Vec<Block> {
     };
     let (algorithm, graph) = (survey.algorithm.escape_debug(), Printable::new(&survey.graph));
     let instances = counted(survey.instances, "instance");
-    let daemon = survey
-        .worst_instance
-        .as_ref()
-        .map(|case| format!(" under the {} daemon", case.answer.result.daemon));
-    let how = daemon.unwrap_or_default() + &check::one_choice(&survey.reads, survey.fake_ids);
+    let daemon = match &survey.daemons[..] {
+        [] => String::new(),
+        [only] => format!(" under the {only} daemon"),
+        [least, .., most] => format!(", each under its own daemon, from {least} to {most}"),
+    };
+    let how = daemon + &check::one_choice(&survey.reads, survey.fake_ids);
     let headline = match survey.holds {
         Some(false) => format!("{algorithm} fails on {graph}{with}."),
         Some(true) => format!("{algorithm} passes on {graph}{with}: {instances}{how}."),
