@@ -42,6 +42,7 @@ pub use restab_problem::{
     allocator::Allocator,
 };
 pub use restab_sim as sim;
+pub use restab_symbolic as symbolic;
 pub use restab_symmetry as symmetry;
 pub use restab_universal as universal;
 

@@ -11,6 +11,7 @@ mod reference;
 mod sampled;
 mod serializing;
 mod simulate;
+mod symbolic;
 
 use rayon::prelude::*;
 

@@ -2,17 +2,18 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use restab_core::{Daemon, Reach, Specification, Value as Shown};
+use restab_core::{Cost, Daemon, Reach, Specification, Value as Shown};
 use restab_graph::{Landmarks, Network};
 
 use crate::{
-    Packed,
+    Error, Packed, Prism,
     analysis::{self, Analysis, Bounds, Dependencies, Restriction},
     diagnostic::{Diagnostic, Result, Source, Span},
-    ir::{DefaultDaemon, Domain, Expr, Program, Sort},
+    ir::{DefaultDaemon, Domain, Expr, Program, Sort, Variable},
     layout::{Layout, Values},
     limits,
     links::Distances,
+    symbolic,
     value::Value,
 };
 
@@ -149,6 +150,22 @@ impl Instance {
     pub fn packed<const BYTES: usize>(&self) -> Option<Packed<'_, BYTES>> {
         const { assert!(BYTES.is_power_of_two()) };
         (self.machine.layout.bytes() <= BYTES).then(|| Packed::new(self))
+    }
+
+    /// The model in the language of PRISM, which Storm reads too.
+    pub fn prism(&self, daemon: Daemon, cost: Cost) -> std::result::Result<Prism, Error> {
+        let Machine { program, sources, network, .. } = &self.machine;
+        let is_unbounded = |variable: &&Variable| matches!(variable.domain, Domain::Unbounded(_));
+        let export = || {
+            if let Some(Variable { name, span, .. }) = program.variables.iter().find(is_unbounded) {
+                let title = format!("`{name}` is unbounded, and a PRISM model is finite");
+                return Err(Diagnostic::new(title).at(*span, ""));
+            }
+            Prism::admit(network).map_err(Diagnostic::new)?;
+            let system = symbolic::system(&self.machine, program, &[], false)?;
+            system.prism(daemon, cost).map_err(Diagnostic::new)
+        };
+        export().map_err(|error| Error::new(sources, vec![*error]))
     }
 
     /// The algorithm with room for any state, where speed does not matter.

@@ -221,7 +221,7 @@ impl<'a> Interpreter<'a> {
             Kind::Or(parts) => self.some_is(true, parts)?,
             Kind::Not(operand) => !self.test(operand)?,
             Kind::Compare(comparison, operands) => {
-                comparison.apply(&self.value(&operands[0])?, &self.value(&operands[1])?)
+                self.value(&operands[0])?.compare(*comparison, &self.value(&operands[1])?)
             }
             Kind::In(operands) => self.is_member(&operands[0], &operands[1])?,
             _ => self.value(expr)?.is_true(),
@@ -302,13 +302,12 @@ impl<'a> Interpreter<'a> {
             }
             Kind::Abs(operand) => {
                 let value = self.value(operand)?;
-                Arithmetic::Max
-                    .apply(&Arithmetic::Subtract.apply(&Value::Int(0), &value)?, &value)?
+                Value::Int(0).apply(Arithmetic::Subtract, &value)?.apply(Arithmetic::Max, &value)?
             }
             Kind::Arithmetic(operator, operands) => {
                 let a = self.value(&operands[0])?;
                 let b = self.value(&operands[1])?;
-                operator.apply(&a, &b).map_err(|error| error.at(expr.span, ""))?
+                a.apply(*operator, &b).map_err(|error| error.at(expr.span, ""))?
             }
             Kind::Fold(quantifier, binder, body) => {
                 self.fold(*quantifier, binder, body, expr.span)?
@@ -364,7 +363,7 @@ impl<'a> Interpreter<'a> {
             let mut best = None;
             self.visit(binder, |this, member| {
                 let value = this.value(body)?;
-                if best.as_ref().is_none_or(|(known, _)| better.apply(&value, known)) {
+                if best.as_ref().is_none_or(|(known, _)| value.compare(better, known)) {
                     best = Some((value, member));
                 }
                 Ok(())
@@ -405,7 +404,7 @@ impl<'a> Interpreter<'a> {
                 number => number,
             };
             members += 1;
-            total = Arithmetic::Add.apply(&total, &share).map_err(|error| error.at(span, ""))?;
+            total = total.apply(Arithmetic::Add, &share).map_err(|error| error.at(span, ""))?;
             Ok(())
         })?;
         Ok(match quantifier {

@@ -50,8 +50,8 @@ impl Program {
         lists.into_iter().flatten().chain([&self.target]).chain(&self.critical)
     }
 
-    /// All that takes part in a run, or in a verdict on it.
-    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+    /// What decides the states of the processes, and the daemon.
+    pub fn shaping(&self) -> impl Iterator<Item = &Expr> {
         let variables = self.variables.iter().flat_map(|variable| {
             let ends = match &variable.domain {
                 Domain::Range(ends) | Domain::Unbounded(ends) => ends.as_slice(),
@@ -59,7 +59,14 @@ impl Program {
             };
             ends.iter().chain(&variable.condition).chain(&variable.default)
         });
-        variables.chain(self.predicates()).chain(self.rules.iter().flat_map(Rule::expressions))
+        let bound =
+            if let DefaultDaemon::Bounded(bound) = &self.daemon { Some(bound) } else { None };
+        variables.chain(bound).chain(self.fake_ids.map(|at| &self.constants[at].value))
+    }
+
+    /// All that takes part in a run, or in a verdict on it.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.shaping().chain(self.predicates()).chain(self.rules.iter().flat_map(Rule::expressions))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The guarded-command language: text in, an implementation of the core traits out.
 //!
 //! ```text
-//! text -> syntax -> typing -> Program -> specialize, analysis -> Instance -> Packed
+//! text -> syntax -> typing -> Program -> specialize, analysis -> Instance -> Packed, or System
 //! ```
 
 // Some analyses serve only the machine code.
@@ -21,10 +21,10 @@ mod links;
 mod members;
 mod modules;
 mod packed;
-mod prism;
 mod rewind;
 mod shown;
 mod specialize;
+mod symbolic;
 mod syntax;
 mod table;
 mod typing;
@@ -40,8 +40,10 @@ pub use limits::{SOURCE_BYTES, STATE_BYTES};
 use modules::Modules;
 pub use modules::{Import, Loader};
 pub use packed::Packed;
-pub use prism::Prism;
 use restab_graph::{Landmarks, Network, Shape};
+pub use restab_symbolic::Prism;
+use restab_symbolic::System;
+pub use symbolic::Open;
 use syntax::ast::Name;
 use typing::Given;
 
@@ -104,6 +106,12 @@ impl Program {
     /// A move that goes further fails with an error that [`is_outgrown`](Error::is_outgrown).
     pub fn with_room(&self, network: &Network, room: i64) -> Result<Instance, Error> {
         Instance::new(&self.sources, &self.typed, network, room.clamp(0, limits::ROOM))
+            .map_err(|error| Error::new(&self.sources, vec![*error]))
+    }
+
+    /// The algorithm on a network as formulas, with all that it promises.
+    pub fn system(&self, network: &Network, open: &[Open]) -> Result<System, Error> {
+        symbolic::system(&self.on(network)?.machine, &self.typed, open, true)
             .map_err(|error| Error::new(&self.sources, vec![*error]))
     }
 

@@ -94,7 +94,7 @@ impl Machine {
                 Some(fraction) => {
                     let (top, bottom) = fraction.split_once('/')?;
                     let [top, bottom] = [top, bottom].map(|part| part.parse().map(Value::Int));
-                    Arithmetic::Divide.apply(&top.ok()?, &bottom.ok()?).ok()?
+                    top.ok()?.apply(Arithmetic::Divide, &bottom.ok()?).ok()?
                 }
                 None => Value::Int(shown.as_i64()?),
             },

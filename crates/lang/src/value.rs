@@ -5,6 +5,7 @@ use std::{cmp::Ordering, sync::Arc};
 use dashu_base::BitTest;
 use dashu_int::{IBig, UBig};
 use restab_core::Fraction;
+pub(crate) use restab_symbolic::{Arithmetic, Comparison};
 
 use crate::{
     diagnostic::{Diagnostic, Result},
@@ -19,28 +20,6 @@ pub(crate) enum Value {
     Big(Arc<Fraction>),
     Symbol(u32),
     Process(Option<u32>),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Arithmetic {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    FloorDivide,
-    Remainder,
-    Min,
-    Max,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Comparison {
-    Equal,
-    Unequal,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
 }
 
 impl Value {
@@ -102,87 +81,45 @@ impl Value {
     }
 }
 
-fn too_large() -> Box<Diagnostic> {
+pub(crate) fn too_large() -> Box<Diagnostic> {
     let limit = format!("numerators and denominators may have {} bits", limits::NUMBER_BITS);
     Diagnostic::new("this number is too long").note(limit)
 }
 
-impl Arithmetic {
-    pub fn apply(self, a: &Value, b: &Value) -> Result<Value> {
-        if matches!(self, Self::Divide | Self::FloorDivide | Self::Remainder) && *b == Value::Int(0)
+impl Value {
+    pub fn apply(&self, operator: Arithmetic, other: &Self) -> Result<Self> {
+        if matches!(operator, Arithmetic::Divide | Arithmetic::FloorDivide | Arithmetic::Remainder)
+            && *other == Self::Int(0)
         {
             return Err(Diagnostic::new("division by zero"));
         }
-        if let (&Value::Int(a), &Value::Int(b)) = (a, b)
-            && let Some(result) = self.on_words(a, b)
+        if let (&Self::Int(a), &Self::Int(b)) = (self, other)
+            && let Some(result) = operator.on_words(a, b)
         {
-            return Ok(Value::Int(result));
+            return Ok(Self::Int(result));
         }
-        let a = a.fraction();
-        let b = b.fraction();
-        Value::number(match self {
-            Self::Add => a + b,
-            Self::Subtract => a - b,
-            Self::Multiply => a * b,
-            Self::Divide => a / b,
-            Self::FloorDivide => (a / b).floor().into(),
-            Self::Remainder => &a - (&a / &b).floor() * b,
-            Self::Min => a.min(b),
-            Self::Max => a.max(b),
+        let a = self.fraction();
+        let b = other.fraction();
+        Self::number(match operator {
+            Arithmetic::Add => a + b,
+            Arithmetic::Subtract => a - b,
+            Arithmetic::Multiply => a * b,
+            Arithmetic::Divide => a / b,
+            Arithmetic::FloorDivide => (a / b).floor().into(),
+            Arithmetic::Remainder => &a - (&a / &b).floor() * b,
+            Arithmetic::Min => a.min(b),
+            Arithmetic::Max => a.max(b),
         })
     }
 
-    /// The result, if it is a word and quick to get.
-    pub fn on_words(self, a: i64, b: i64) -> Option<i64> {
-        let rounded_up = || a.checked_rem(b).map(|rest| rest != 0 && (rest < 0) != (b < 0));
-        match self {
-            Self::Add => a.checked_add(b),
-            Self::Subtract => a.checked_sub(b),
-            Self::Multiply => a.checked_mul(b),
-            Self::Divide => None,
-            Self::FloorDivide => rounded_up().map(|up| a / b - i64::from(up)),
-            Self::Remainder => rounded_up().map(|up| a % b + if up { b } else { 0 }),
-            Self::Min => Some(a.min(b)),
-            Self::Max => Some(a.max(b)),
+    pub fn compare(&self, comparison: Comparison, other: &Self) -> bool {
+        match comparison {
+            Comparison::Equal => self == other,
+            Comparison::Unequal => self != other,
+            Comparison::Less => self.order(other).is_lt(),
+            Comparison::AtMost => self.order(other).is_le(),
+            Comparison::Greater => self.order(other).is_gt(),
+            Comparison::AtLeast => self.order(other).is_ge(),
         }
-    }
-}
-
-impl Comparison {
-    pub fn apply(self, a: &Value, b: &Value) -> bool {
-        match self {
-            Self::Equal => a == b,
-            Self::Unequal => a != b,
-            Self::Less => a.order(b).is_lt(),
-            Self::AtMost => a.order(b).is_le(),
-            Self::Greater => a.order(b).is_gt(),
-            Self::AtLeast => a.order(b).is_ge(),
-        }
-    }
-
-    pub fn negated(self) -> Self {
-        match self {
-            Self::Equal => Self::Unequal,
-            Self::Unequal => Self::Equal,
-            Self::Less => Self::AtLeast,
-            Self::AtMost => Self::Greater,
-            Self::Greater => Self::AtMost,
-            Self::AtLeast => Self::Less,
-        }
-    }
-
-    /// The same comparison with its operands swapped.
-    pub fn flipped(self) -> Self {
-        match self {
-            Self::Less => Self::Greater,
-            Self::AtMost => Self::AtLeast,
-            Self::Greater => Self::Less,
-            Self::AtLeast => Self::AtMost,
-            symmetric => symmetric,
-        }
-    }
-
-    pub fn is_equality(self) -> bool {
-        matches!(self, Self::Equal | Self::Unequal)
     }
 }

@@ -1,13 +1,13 @@
 //! Daemons and costs as action labels, on which the modules of the movers synchronize.
 
-use restab_core::{Cost, Daemon};
+use restab_core::{Cost, Daemon, Sets};
 use restab_graph::Network;
 
 use super::{
+    Result,
     model::{Command, Module, Reward},
-    term::{Sort, Term},
 };
-use crate::diagnostic::{Diagnostic, Result};
+use crate::{Formula, Sort};
 
 /// Where there is a label for each set of processes.
 const MAX_PROCESSES: usize = 12;
@@ -31,9 +31,9 @@ pub(super) struct Encoding {
 pub(super) struct Monitor {
     /// Unless they remember nothing.
     pub module: Option<Module>,
-    pub initial: Term,
+    pub initial: Formula,
     /// Whether the next step starts a round.
-    pub is_fresh: Term,
+    pub is_fresh: Formula,
 }
 
 fn label(set: &[usize]) -> String {
@@ -43,23 +43,24 @@ fn label(set: &[usize]) -> String {
 impl Encoding {
     pub fn new(network: &Network, daemon: Daemon, cost: Cost) -> Result<Self> {
         let n = network.nodes();
-        let labels = match daemon {
+        let labels = match daemon.sets() {
             _ if daemon.is_fair() => {
-                let error = Diagnostic::new(format!("the {daemon} daemon cannot be exported"));
-                return Err(error
-                    .note("neither tool computes expected costs under fairness")
-                    .help("choose another with --daemon"));
+                return Err(format!(
+                    "the {daemon} daemon cannot be exported, since neither tool computes expected costs under fairness; choose another with --daemon"
+                ));
             }
-            Daemon::Bounded(bound) if bound >= i32::MAX as u32 => {
-                return Err(Diagnostic::new("the daemon's bound is past PRISM's 32-bit integers"));
+            _ if daemon.bound() >= Some(i32::MAX as u32) => {
+                return Err("the daemon's bound is past PRISM's 32-bit integers".into());
             }
-            _ if daemon.is_central() => Labels::Sets((0..n).map(|p| vec![p]).collect()),
-            Daemon::Synchronous | Daemon::Bounded(0) => Labels::Everyone,
-            Daemon::Distributed if cost == Cost::Steps => Labels::Lowest,
+            _ if daemon.moves_everyone() => Labels::Everyone,
+            Sets::Single => Labels::Sets((0..n).map(|p| vec![p]).collect()),
+            Sets::Any if cost == Cost::Steps && daemon.tolerates_delay() && !daemon.is_random() => {
+                Labels::Lowest
+            }
             _ if n > MAX_PROCESSES => {
-                return Err(Diagnostic::new(format!(
+                return Err(format!(
                     "this export lists every set of processes, and so takes up to {MAX_PROCESSES}"
-                )));
+                ));
             }
             _ => {
                 let sets = (1..1u32 << n)
@@ -70,12 +71,7 @@ impl Encoding {
                 )
             }
         };
-        Ok(Self {
-            n,
-            labels,
-            cost,
-            bound: if let Daemon::Bounded(bound @ 1..) = daemon { Some(bound) } else { None },
-        })
+        Ok(Self { n, labels, cost, bound: daemon.bound() })
     }
 
     /// The labels under which `p` moves.
@@ -90,7 +86,7 @@ impl Encoding {
     }
 
     /// The commands by which it takes part without moving.
-    pub fn resting(&self, p: usize, enabled: &Term) -> Vec<Command> {
+    pub fn resting(&self, p: usize, enabled: &Formula) -> Vec<Command> {
         let idle = |labels, guard| Command::certain(labels, guard, Vec::new());
         let mut labels = self.moving(p);
         // A module with no command for a label would not block it.
@@ -98,54 +94,54 @@ impl Encoding {
             Labels::Everyone => vec![idle(labels, enabled.clone().not())],
             Labels::Lowest => {
                 let own = labels.split_off(p);
-                vec![idle(labels, Term::bool(true)), idle(own, Term::bool(false))]
+                vec![idle(labels, Formula::bool(true)), idle(own, Formula::bool(false))]
             }
-            Labels::Sets(_) => vec![idle(labels, Term::bool(false))],
+            Labels::Sets(_) => vec![idle(labels, Formula::bool(false))],
         }
     }
 
     /// A command cannot see who is enabled after it, so what concerns a process that has become
     /// disabled is ignored, and cleared by the next step.
-    pub fn monitor(&self, enabled: &[Term]) -> Monitor {
+    pub fn monitor(&self, enabled: &[Formula]) -> Monitor {
         let sets = if let Labels::Sets(sets) = &self.labels { &sets[..] } else { &[] };
         let bound = i64::from(self.bound.unwrap_or(0));
         let pairs = (0..self.n).flat_map(|p| (0..self.n).map(move |q| (p, q)));
         let waits = pairs.filter(|(p, q)| bound > 0 && p != q).map(|(p, q)| {
-            (p, q, Term::variable(format!("waited{p}for{q}"), Sort::Int, vec![0..=bound]))
+            (p, q, Formula::variable(format!("waited{p}for{q}"), Sort::Int, vec![0..=bound]))
         });
         let waits = Vec::from_iter(waits);
         let in_round = (0..self.n).filter(|_| self.cost == Cost::Rounds && !sets.is_empty());
-        let pending = Vec::from_iter(in_round.map(|p| Term::flag(format!("pending{p}"))));
-        let owed = pending.iter().zip(enabled).map(|(a, b)| Term::all([a.clone(), b.clone()]));
-        let is_fresh = Term::any(owed).not().named("fresh".into());
+        let pending = Vec::from_iter(in_round.map(|p| Formula::flag(format!("pending{p}"))));
+        let owed = pending.iter().zip(enabled).map(|(a, b)| Formula::all([a.clone(), b.clone()]));
+        let is_fresh = Formula::any(owed).not().named("fresh".into());
 
         let command = |set: &Vec<usize>| {
             let mut overdue = Vec::new();
             let mut writes = Vec::new();
             for (p, q, waited) in &waits {
-                let mut next = Term::int(0);
+                let mut next = Formula::int(0);
                 if !set.contains(p) {
                     next = waited.clone();
                     if set.contains(q) {
-                        overdue.push(Term::all([
+                        overdue.push(Formula::all([
                             enabled[*p].clone(),
-                            next.clone().equals(Term::int(bound)),
+                            next.clone().equals(Formula::int(bound)),
                         ]));
-                        next = Term::sum([next, Term::int(1)]);
+                        next = Formula::sum([next, Formula::int(1)]);
                     }
                 }
-                writes.push((waited.clone(), enabled[*p].clone().choose(next, Term::int(0))));
+                writes.push((waited.clone(), enabled[*p].clone().choose(next, Formula::int(0))));
             }
             for (p, flag) in pending.iter().enumerate() {
-                let is_owed = Term::any([is_fresh.clone(), flag.clone()]);
-                let stays = [Term::bool(!set.contains(&p)), enabled[p].clone(), is_owed];
-                writes.push((flag.clone(), Term::all(stays)));
+                let is_owed = Formula::any([is_fresh.clone(), flag.clone()]);
+                let stays = [Formula::bool(!set.contains(&p)), enabled[p].clone(), is_owed];
+                writes.push((flag.clone(), Formula::all(stays)));
             }
-            Command::certain(vec![label(set)], Term::any(overdue).not(), writes)
+            Command::certain(vec![label(set)], Formula::any(overdue).not(), writes)
         };
         let variables = Vec::from_iter(waits.iter().map(|wait| &wait.2).chain(&pending).cloned());
-        let at_rest = waits.iter().map(|wait| wait.2.clone().equals(Term::int(0)));
-        let initial = Term::all(at_rest.chain(pending.iter().cloned().map(Term::not)));
+        let at_rest = waits.iter().map(|wait| wait.2.clone().equals(Formula::int(0)));
+        let initial = Formula::all(at_rest.chain(pending.iter().cloned().map(Formula::not)));
         let module = (!variables.is_empty()).then(|| Module {
             name: "daemon".into(),
             variables,
@@ -154,18 +150,18 @@ impl Encoding {
         Monitor { module, initial, is_fresh }
     }
 
-    pub fn rewards(&self, enabled: &[Term], is_fresh: &Term) -> Vec<Reward> {
-        let one = |guard: &Term| Reward { label: None, guard: guard.clone(), amount: 1 };
+    pub fn rewards(&self, enabled: &[Formula], is_fresh: &Formula) -> Vec<Reward> {
+        let one = |guard: &Formula| Reward { label: None, guard: guard.clone(), amount: 1 };
         let moves = |set: &Vec<_>| Reward {
             label: Some(label(set)),
-            guard: Term::bool(true),
+            guard: Formula::bool(true),
             amount: set.len(),
         };
         match (self.cost, &self.labels) {
             (Cost::Moves, Labels::Sets(sets)) => sets.iter().map(moves).collect(),
             (Cost::Moves, _) => enabled.iter().map(one).collect(),
             (Cost::Rounds, _) => vec![one(is_fresh)],
-            (Cost::Steps, _) => vec![one(&Term::bool(true))],
+            (Cost::Steps, _) => vec![one(&Formula::bool(true))],
         }
     }
 }

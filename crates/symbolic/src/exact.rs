@@ -1,16 +1,15 @@
-//! The exact values of the language, as integer terms over a denominator.
+//! The exact values of the language, as integer formulas over a denominator.
 
 use dashu_base::Gcd;
 use dashu_int::UBig;
 use restab_core::Fraction;
 
-use super::{Bounds, Operator, Term};
-use crate::value::{Arithmetic, Comparison};
+use crate::{Arithmetic, Bounds, Comparison, Formula, Operator};
 
 /// A Boolean is a numerator alone, and so is a process or a named value, by its number.
 #[derive(Clone, PartialEq)]
-pub(in crate::prism) struct Exact {
-    pub numerator: Term,
+pub struct Exact {
+    pub numerator: Formula,
     denominator: Denominator,
 }
 
@@ -18,48 +17,48 @@ pub(in crate::prism) struct Exact {
 #[derive(Clone, PartialEq)]
 struct Denominator {
     constant: UBig,
-    terms: Vec<Term>,
+    formulas: Vec<Formula>,
 }
 
 impl Denominator {
-    const ONE: Self = Self { constant: UBig::ONE, terms: Vec::new() };
+    const ONE: Self = Self { constant: UBig::ONE, formulas: Vec::new() };
 
-    fn term(&self) -> Term {
-        self.terms.iter().cloned().fold(Term::int(self.constant.clone()), Term::times)
+    fn formula(&self) -> Formula {
+        self.formulas.iter().cloned().fold(Formula::int(self.constant.clone()), Formula::times)
     }
 
     fn times(mut self, other: Self) -> Self {
-        self.terms.extend(other.terms);
-        Self { constant: self.constant * other.constant, terms: self.terms }
+        self.formulas.extend(other.formulas);
+        Self { constant: self.constant * other.constant, formulas: self.formulas }
     }
 
     /// The factors that `other` lacks.
     fn without(&self, other: &Self) -> Self {
-        let mut terms = self.terms.clone();
-        for factor in &other.terms {
-            if let Some(at) = terms.iter().position(|own| own == factor) {
-                terms.remove(at);
+        let mut formulas = self.formulas.clone();
+        for factor in &other.formulas {
+            if let Some(at) = formulas.iter().position(|own| own == factor) {
+                formulas.remove(at);
             }
         }
-        Self { constant: &self.constant / (&self.constant).gcd(&other.constant), terms }
+        Self { constant: &self.constant / (&self.constant).gcd(&other.constant), formulas }
     }
 
     /// The numerators of these values over one denominator.
-    fn common(values: Vec<Exact>) -> (Vec<Term>, Self) {
+    fn common(values: Vec<Exact>) -> (Vec<Formula>, Self) {
         let widen = |all: Self, value: &Exact| value.denominator.without(&all).times(all);
         let common = values.iter().fold(Self::ONE, widen);
-        let over = |it: Exact| it.numerator.times(common.without(&it.denominator).term());
+        let over = |it: Exact| it.numerator.times(common.without(&it.denominator).formula());
         (values.into_iter().map(over).collect(), common)
     }
 
-    fn common_of(a: Exact, b: Exact) -> (Term, Term, Self) {
+    fn common_of(a: Exact, b: Exact) -> (Formula, Formula, Self) {
         let (numerators, common) = Self::common(vec![a, b]);
         (numerators[0].clone(), numerators[1].clone(), common)
     }
 }
 
-impl From<Term> for Exact {
-    fn from(numerator: Term) -> Self {
+impl From<Formula> for Exact {
+    fn from(numerator: Formula) -> Self {
         Self { numerator, denominator: Denominator::ONE }
     }
 }
@@ -68,58 +67,58 @@ impl From<Fraction> for Exact {
     fn from(value: Fraction) -> Self {
         let (numerator, constant) = value.into_parts();
         Self {
-            numerator: Term::int(numerator),
-            denominator: Denominator { constant, terms: Vec::new() },
+            numerator: Formula::int(numerator),
+            denominator: Denominator { constant, formulas: Vec::new() },
         }
     }
 }
 
 impl Exact {
-    fn new(numerator: Term, denominator: Denominator) -> Self {
+    fn new(numerator: Formula, denominator: Denominator) -> Self {
         match numerator.known() {
-            Some(known) if denominator.terms.is_empty() && !denominator.constant.is_one() => {
+            Some(known) if denominator.formulas.is_empty() && !denominator.constant.is_one() => {
                 (known / Fraction::from(denominator.constant)).into()
             }
             _ => Self { numerator, denominator },
         }
     }
 
-    /// The terms that it is made of.
-    pub fn terms(&self) -> impl Iterator<Item = &Term> {
-        self.denominator.terms.iter().chain([&self.numerator])
+    /// The formulas that it is made of.
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        self.denominator.formulas.iter().chain([&self.numerator])
     }
 
     pub fn size(&self) -> usize {
-        self.terms().fold(0, |size, term| size.saturating_add(term.size()))
+        self.formulas().fold(0, |size, formula| size.saturating_add(formula.size()))
     }
 
-    pub fn floor(self) -> Term {
-        self.numerator.quotient(self.denominator.term())
+    pub fn floor(self) -> Formula {
+        self.numerator.quotient(self.denominator.formula())
     }
 
     pub fn bounds(&self) -> Bounds {
-        Operator::Ratio.bounds(&[self.numerator.bounds(), self.denominator.term().bounds()])
+        Operator::Ratio.bounds(&[self.numerator.bounds(), self.denominator.formula().bounds()])
     }
 
-    pub fn is_whole(&self) -> Term {
-        self.numerator.clone().remainder(self.denominator.term()).equals(Term::int(0))
+    pub fn is_whole(&self) -> Formula {
+        self.numerator.clone().remainder(self.denominator.formula()).equals(Formula::int(0))
     }
 
     /// As a probability.
-    pub fn real(self) -> Term {
-        self.numerator.ratio(self.denominator.term())
+    pub fn real(self) -> Formula {
+        self.numerator.ratio(self.denominator.formula())
     }
 
     pub fn abs(self) -> Self {
         Self { numerator: self.numerator.abs(), ..self }
     }
 
-    pub fn compare(self, comparison: Comparison, other: Self) -> Term {
+    pub fn compare(self, comparison: Comparison, other: Self) -> Formula {
         let (a, b, _) = Denominator::common_of(self, other);
         a.compare(comparison, b)
     }
 
-    pub fn choose(condition: Term, then: Self, otherwise: Self) -> Self {
+    pub fn choose(condition: Formula, then: Self, otherwise: Self) -> Self {
         if condition.known().is_some() {
             return if condition.is(true) { then } else { otherwise };
         }
@@ -128,23 +127,23 @@ impl Exact {
     }
 
     /// The value of the first case that holds.
-    pub fn first(cases: &[(Term, Self)], otherwise: Self) -> Self {
+    pub fn first(cases: &[(Formula, Self)], otherwise: Self) -> Self {
         /// A longer chain is halved, since tools recurse on its depth.
         const LONGEST: usize = 32;
         if cases.len() <= LONGEST {
-            let prepend = |rest, (holds, value): &(Term, Self)| {
+            let prepend = |rest, (holds, value): &(Formula, Self)| {
                 Self::choose(holds.clone(), value.clone(), rest)
             };
             return cases.iter().rfold(otherwise, prepend);
         }
         let (early, late) = cases.split_at(cases.len() / 2);
-        let is_early = Term::any(early.iter().map(|case| case.0.clone()));
+        let is_early = Formula::any(early.iter().map(|case| case.0.clone()));
         let last = early[early.len() - 1].1.clone();
         Self::choose(is_early, Self::first(early, last), Self::first(late, otherwise))
     }
 
     /// For an operation that commutes with a positive factor, such as a sum or a minimum.
-    pub fn combine(values: Vec<Self>, operation: fn(Vec<Term>) -> Term) -> Self {
+    pub fn combine(values: Vec<Self>, operation: fn(Vec<Formula>) -> Formula) -> Self {
         let (numerators, common) = Denominator::common(values);
         Self::new(operation(numerators), common)
     }
@@ -152,9 +151,9 @@ impl Exact {
     /// A division by zero gives some value. No run without a fault uses it.
     pub fn apply(self, operator: Arithmetic, other: Self) -> Self {
         match operator {
-            Arithmetic::Add => Self::combine(vec![self, other], Term::sum),
-            Arithmetic::Min => Self::combine(vec![self, other], Term::min),
-            Arithmetic::Max => Self::combine(vec![self, other], Term::max),
+            Arithmetic::Add => Self::combine(vec![self, other], Formula::sum),
+            Arithmetic::Min => Self::combine(vec![self, other], Formula::min),
+            Arithmetic::Max => Self::combine(vec![self, other], Formula::max),
             Arithmetic::Subtract => {
                 let (a, b, common) = Denominator::common_of(self, other);
                 Self::new(a.minus(b), common)
@@ -177,7 +176,7 @@ impl Exact {
             let (reduced, rest) =
                 (known / Fraction::from(denominator.constant.clone())).into_parts();
             denominator.constant = rest;
-            Term::int(reduced)
+            Formula::int(reduced)
         });
         Self::new(a.times(b), denominator)
     }
@@ -186,19 +185,19 @@ impl Exact {
         let divisor = magnitude(&self.numerator);
         let denominator = match divisor.known() {
             Some(known) => {
-                Denominator { constant: known.floor().into_parts().1, terms: Vec::new() }
+                Denominator { constant: known.floor().into_parts().1, formulas: Vec::new() }
             }
-            None => Denominator { constant: UBig::ONE, terms: vec![divisor] },
+            None => Denominator { constant: UBig::ONE, formulas: vec![divisor] },
         };
-        Self::new(with_sign(&self.numerator, self.denominator.term()), denominator)
+        Self::new(with_sign(&self.numerator, self.denominator.formula()), denominator)
     }
 }
 
 /// Of a divisor, with 1 in place of 0.
-fn magnitude(divisor: &Term) -> Term {
-    Term::max([divisor.clone().abs(), Term::int(1)])
+fn magnitude(divisor: &Formula) -> Formula {
+    Formula::max([divisor.clone().abs(), Formula::int(1)])
 }
 
-fn with_sign(of: &Term, term: Term) -> Term {
-    of.clone().compare(Comparison::Less, Term::int(0)).choose(term.clone().negated(), term)
+fn with_sign(of: &Formula, formula: Formula) -> Formula {
+    of.clone().compare(Comparison::Less, Formula::int(0)).choose(formula.clone().negated(), formula)
 }

@@ -1,16 +1,17 @@
 //! Statements as the branches that they can take.
 
+use restab_symbolic::{Branch, Exact, Formula};
+
 use super::{
-    Branch, Symbolic, overflow,
+    Symbolic,
     sets::{Member, is_among},
 };
 use crate::{
-    diagnostic::{Result, Span},
+    diagnostic::Result,
     ir::{Binder, Statement},
-    prism::term::{Exact, Term},
 };
 
-/// The work of one branch, beside that of its terms.
+/// The work of one branch, beside that of its formulas.
 const BRANCH_WORK: usize = 8;
 
 impl Symbolic<'_> {
@@ -33,28 +34,29 @@ impl Symbolic<'_> {
     ) -> Result<Vec<Branch>> {
         self.spend(before.size().saturating_add(BRANCH_WORK))?;
         self.moving = Some((p, before.state.clone()));
-        let assigned = |this: &mut Self, variable: usize, value: Exact, span: Span| {
+        let assigned = |this: &mut Self, variable: usize, value: Exact| {
             let place = this.place(p, variable, port);
             let mut after = before.clone();
-            after.state[place] = exact(this.cells[p][place].held(value), span)?;
+            after.state[place] = this.cells[p][place].held(value);
             this.spend(after.size().saturating_add(BRANCH_WORK)).map(|()| after)
         };
-        let arms: Vec<(Term, &Statement)> = match statement {
+        let arms: Vec<(Formula, &Statement)> = match statement {
             Statement::Assign(variable, expr) => {
                 let value = self.value(expr)?;
-                return Ok(vec![assigned(self, *variable, value, expr.span)?]);
+                return Ok(vec![assigned(self, *variable, value)?]);
             }
             Statement::Draw(variable, binder) => {
                 let members = self.filtered(binder)?;
-                let count = Term::sum(members.iter().map(|member| member.0.clone().indicator()));
+                let count = Formula::sum(members.iter().map(|member| member.0.clone().indicator()));
                 self.spend(members.len().saturating_mul(count.size()))?;
-                let each = Term::int(1).ratio(Term::max([count.clone(), Term::int(1)]));
+                let each = Formula::int(1).ratio(Formula::max([count.clone(), Formula::int(1)]));
                 // PRISM wants chances that sum to 1 even in states that no run reaches.
-                let idle = Some(count.equals(Term::int(0))).filter(|is_empty| !is_empty.is(false));
+                let idle =
+                    Some(count.equals(Formula::int(0))).filter(|is_empty| !is_empty.is(false));
                 let idle = idle.map(|is_empty| Ok(before.clone().weighted(&is_empty.indicator())));
                 let branch = |(is_member, value): Member| {
-                    let after = assigned(self, *variable, value, binder.set.span)?;
-                    Ok(after.weighted(&is_member.choose(each.clone(), Term::int(0))))
+                    let after = assigned(self, *variable, value)?;
+                    Ok(after.weighted(&is_member.choose(each.clone(), Formula::int(0))))
                 };
                 return members.into_iter().map(branch).chain(idle).collect();
             }
@@ -74,7 +76,7 @@ impl Symbolic<'_> {
             }
             Statement::Choose(_, arms) => arms
                 .iter()
-                .map(|(chance, arm)| Ok((exact(self.value(chance)?.real(), chance.span)?, arm)))
+                .map(|(chance, arm)| Ok((self.value(chance)?.real(), arm)))
                 .collect::<Result<_>>()?,
             Statement::Toss(odds, arms) => {
                 let chances = odds.probabilities().iter().map(|it| Exact::from(it.clone()).real());
@@ -97,10 +99,10 @@ impl Symbolic<'_> {
         before: &Branch,
     ) -> Result<Vec<Branch>> {
         let members = self.filtered(binder)?;
-        let unweighted = Branch { probability: Term::int(1), ..before.clone() };
+        let unweighted = Branch { probability: Formula::int(1), ..before.clone() };
         let mut branches = vec![before.clone()];
         for (port, &q) in self.machine.network.neighbors(p).iter().enumerate() {
-            let q = Exact::from(Term::int(q));
+            let q = Exact::from(Formula::int(q));
             let is_written = is_among(&members, &q);
             if is_written.is(false) {
                 continue;
@@ -112,7 +114,7 @@ impl Symbolic<'_> {
             {
                 // Where the port is not written, the first branch stands for leaving it alone.
                 let weight =
-                    is_written.clone().choose(own.probability, Term::int(u8::from(number == 0)));
+                    is_written.clone().choose(own.probability, Formula::int(u8::from(number == 0)));
                 for mut branch in branches.iter().cloned() {
                     self.spend(branch.size().saturating_add(BRANCH_WORK))?;
                     for (at, (new, old)) in own.state.iter().zip(&before.state).enumerate() {
@@ -127,9 +129,4 @@ impl Symbolic<'_> {
         }
         Ok(branches)
     }
-}
-
-/// For a term that nothing is built around, so that no table can take in its overflow.
-fn exact(term: Term, span: Span) -> Result<Term> {
-    if term.overflows() { Err(overflow().at(span, "")) } else { Ok(term) }
 }

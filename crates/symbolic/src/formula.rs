@@ -1,37 +1,31 @@
-//! Terms over the variables of a whole network, each with bounds on its value.
+//! Formulas over the variables of a whole network, each with bounds on its value.
 //!
-//! A term has a value in every state, whatever guards stand around it, so a tool may evaluate all
+//! A formula has a value in every state, whatever guards stand around it, so a tool may evaluate all
 //! of it at once. Its bounds hold in every state too. What is constant is folded away.
 
-mod bounds;
-mod exact;
-mod table;
+use std::ops::RangeInclusive;
 
-use std::{ops::RangeInclusive, rc::Rc};
-
-use dashu_base::BitTest;
+use internment::ArcIntern;
 use restab_core::Fraction;
 
-pub(super) use self::{bounds::Bounds, exact::Exact};
-use crate::value::Comparison;
+use crate::{Bounds, Comparison};
 
-/// Cloning one is cheap.
-#[derive(Clone, PartialEq, Eq)]
-pub(super) struct Term(Rc<Node>);
+/// Equal formulas are one object, so cloning, comparing and hashing one take constant time.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Formula(ArcIntern<Node>);
 
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, Hash)]
 struct Node {
-    /// Of the tree, in which a shared term counts each time and a named one as a leaf.
+    /// Of the tree, in which a shared formula counts each time and a named one as a leaf.
     size: usize,
     sort: Sort,
     bounds: Bounds,
-    overflows: bool,
     operator: Operator,
-    operands: Vec<Term>,
+    operands: Vec<Formula>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Sort {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Sort {
     /// False counts as 0, and true as 1.
     Bool,
     Int,
@@ -39,8 +33,8 @@ pub(super) enum Sort {
     Real,
 }
 
-#[derive(PartialEq, Eq)]
-pub(super) enum Operator {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Operator {
     /// Its value is either of its bounds.
     Constant,
     /// With the values that it can take, in ascending runs.
@@ -64,14 +58,8 @@ pub(super) enum Operator {
     Max,
 }
 
-impl Term {
-    /// Where an operand overflows and the result does not, this tries a table of the results.
-    fn new(sort: Sort, operator: Operator, operands: Vec<Self>) -> Self {
-        let term = Self::plain(sort, operator, operands);
-        if term.overflows() && term.fits() { term.tabulated().unwrap_or(term) } else { term }
-    }
-
-    fn plain(sort: Sort, operator: Operator, operands: Vec<Self>) -> Self {
+impl Formula {
+    pub(crate) fn new(sort: Sort, operator: Operator, operands: Vec<Self>) -> Self {
         let bounds = operator.bounds(&Vec::from_iter(operands.iter().map(Self::bounds)));
         if let Some(value) = bounds.only() {
             return Self::constant(sort, value.clone());
@@ -80,29 +68,15 @@ impl Term {
             Operator::Named(_) => 1,
             _ => operands.iter().fold(1usize, |size, it| size.saturating_add(it.size())),
         };
-        // A partial sum can leave the bounds of the whole.
-        let is_wide = match operator {
-            Operator::Sum => {
-                let parts = operands.iter().map(|it| it.bounds().hull(&Bounds::exactly(0.into())));
-                parts.reduce(|a, b| a.plus(&b)).is_some_and(|all| !all.fit_32_bits())
-            }
-            _ => sort == Sort::Int && !bounds.fit_32_bits(),
-        };
-        let overflows = is_wide || operands.iter().any(Self::overflows);
-        Self(Node { size, sort, bounds, overflows, operator, operands }.into())
+        Self(Node { size, sort, bounds, operator, operands }.into())
     }
 
-    fn leaf(sort: Sort, operator: Operator, bounds: Bounds, overflows: bool) -> Self {
-        Self(Node { size: 1, sort, bounds, overflows, operator, operands: Vec::new() }.into())
+    fn leaf(sort: Sort, operator: Operator, bounds: Bounds) -> Self {
+        Self(Node { size: 1, sort, bounds, operator, operands: Vec::new() }.into())
     }
 
     pub fn constant(sort: Sort, value: Fraction) -> Self {
-        /// So long a number is still a double.
-        const REAL_BITS: usize = 1000;
-        let bits = value.numerator().bit_len().max(value.denominator().bit_len());
-        let bounds = Bounds::exactly(value);
-        let overflows = if sort == Sort::Real { bits > REAL_BITS } else { !bounds.fit_32_bits() };
-        Self::leaf(sort, Operator::Constant, bounds, overflows)
+        Self::leaf(sort, Operator::Constant, Bounds::exactly(value))
     }
 
     pub fn bool(value: bool) -> Self {
@@ -121,8 +95,7 @@ impl Term {
             return Self::constant(sort, low.into());
         }
         let bounds = Bounds { low: low.into(), high: high.into() };
-        let overflows = !bounds.fit_32_bits() || high.abs_diff(low) >= i32::MAX as u64;
-        Self::leaf(sort, Operator::Variable(name, values), bounds, overflows)
+        Self::leaf(sort, Operator::Variable(name, values), bounds)
     }
 
     pub fn flag(name: String) -> Self {
@@ -130,7 +103,7 @@ impl Term {
     }
 
     pub fn named(self, name: String) -> Self {
-        Self::plain(self.sort(), Operator::Named(name), vec![self])
+        Self::new(self.sort(), Operator::Named(name), vec![self])
     }
 
     pub fn sort(&self) -> Sort {
@@ -153,14 +126,17 @@ impl Term {
         self.0.size
     }
 
-    /// Whether evaluating it can take more than integers of 32 bits and doubles.
-    pub fn overflows(&self) -> bool {
-        self.0.overflows
-    }
-
-    /// Whether its own value is small enough, whatever those of its operands are.
-    pub fn fits(&self) -> bool {
-        self.sort() == Sort::Real || self.bounds().fit_32_bits()
+    /// Its value, given that of each variable by name. A shared part is evaluated each time.
+    pub fn value(&self, variables: &impl Fn(&str) -> i64) -> Fraction {
+        match self.operator() {
+            Operator::Constant => self.bounds().low.clone(),
+            Operator::Variable(name, _) => variables(name).into(),
+            operator => {
+                let operands =
+                    self.operands().iter().map(|it| Bounds::exactly(it.value(variables)));
+                operator.bounds(&Vec::from_iter(&Vec::from_iter(operands))).low
+            }
+        }
     }
 
     pub fn known(&self) -> Option<&Fraction> {
@@ -172,7 +148,7 @@ impl Term {
         self.known().is_some_and(|known| if value { known.is_one() } else { known.is_zero() })
     }
 
-    /// All that a term with few values can come to, and perhaps more, in ascending order.
+    /// All that a formula with few values can come to, and perhaps more, in ascending order.
     pub fn values(&self) -> Vec<i64> {
         let mut values = match self.operator() {
             Operator::Variable(_, runs) => runs.iter().cloned().flatten().collect(),
@@ -184,6 +160,7 @@ impl Term {
         values
     }
 
+    #[expect(clippy::should_implement_trait, reason = "it reads like the other operators")]
     pub fn not(self) -> Self {
         Self::new(Sort::Bool, Operator::Not, vec![self])
     }
@@ -270,10 +247,7 @@ impl Term {
     }
 
     pub fn ratio(self, divisor: Self) -> Self {
-        match divisor.is(true) && self.fits() {
-            true => self,
-            false => self.divided(Sort::Real, Operator::Ratio, divisor),
-        }
+        if divisor.is(true) { self } else { self.divided(Sort::Real, Operator::Ratio, divisor) }
     }
 
     fn divided(self, sort: Sort, operator: Operator, divisor: Self) -> Self {

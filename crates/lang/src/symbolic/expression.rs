@@ -1,25 +1,26 @@
 //! Expressions as exact values.
 
 use restab_core::Fraction;
+use restab_symbolic::{Exact, Formula};
 
 use super::{Symbolic, sets::Member};
 use crate::{
     diagnostic::Result,
     ir::{Binder, Expr, Kind, Link, Property, Quantifier, Sort},
-    prism::term::{Exact, Term},
     value::{Comparison, Value},
 };
 
 impl Symbolic<'_> {
     /// Of an expression that is never a fraction: a Boolean, or a process.
-    pub fn test(&mut self, expr: &Expr) -> Result<Term> {
+    pub(super) fn test(&mut self, expr: &Expr) -> Result<Formula> {
         Ok(self.value(expr)?.numerator)
     }
 
     pub(super) fn value(&mut self, expr: &Expr) -> Result<Exact> {
         let value = match &expr.kind {
             Kind::Value(value) => known(value),
-            Kind::Constant(_) | Kind::Metric(_) => known(&self.machine.fixed().value(expr)?),
+            Kind::Constant(index) => self.constants[*index].clone(),
+            Kind::Metric(_) => known(&self.machine.fixed().value(expr)?),
             Kind::Local(slot) => self.locals[*slot].clone(),
             Kind::Let(slot, parts) => {
                 let value = self.value(&parts[0])?;
@@ -46,8 +47,8 @@ impl Symbolic<'_> {
                     Exact::choose(condition, self.value(&parts[1])?, self.value(&parts[2])?)
                 }
             },
-            Kind::And(parts) => Term::all(self.until(false, parts)?).into(),
-            Kind::Or(parts) => Term::any(self.until(true, parts)?).into(),
+            Kind::And(parts) => Formula::all(self.until(false, parts)?).into(),
+            Kind::Or(parts) => Formula::any(self.until(true, parts)?).into(),
             Kind::Not(operand) => self.test(operand)?.not().into(),
             Kind::Abs(operand) => self.value(operand)?.abs(),
             Kind::Arithmetic(operator, operands) => {
@@ -74,14 +75,14 @@ impl Symbolic<'_> {
     }
 
     /// The operands up to the first that is this constant.
-    fn until(&mut self, decisive: bool, parts: &[Expr]) -> Result<Vec<Term>> {
-        let mut terms: Vec<Term> = Vec::new();
+    fn until(&mut self, decisive: bool, parts: &[Expr]) -> Result<Vec<Formula>> {
+        let mut formulas: Vec<Formula> = Vec::new();
         for part in parts {
-            if !terms.last().is_some_and(|last| last.is(decisive)) {
-                terms.push(self.test(part)?);
+            if !formulas.last().is_some_and(|last| last.is(decisive)) {
+                formulas.push(self.test(part)?);
             }
         }
-        Ok(terms)
+        Ok(formulas)
     }
 
     /// What `at` gives for the node that a process is. Nodes for which it gives nothing are left out.
@@ -98,11 +99,11 @@ impl Symbolic<'_> {
     }
 
     /// The nodes that a process may be, each after when it is.
-    pub(super) fn nodes(&mut self, process: &Expr) -> Result<Vec<(Term, usize)>> {
-        let term = self.test(process)?;
-        let nodes = Vec::from_iter(term.values().into_iter().flat_map(usize::try_from));
-        self.spend(nodes.len().saturating_mul(term.size()))?;
-        Ok(nodes.into_iter().map(|p| (term.clone().equals(Term::int(p)), p)).collect())
+    pub(super) fn nodes(&mut self, process: &Expr) -> Result<Vec<(Formula, usize)>> {
+        let formula = self.test(process)?;
+        let nodes = Vec::from_iter(formula.values().into_iter().flat_map(usize::try_from));
+        self.spend(nodes.len().saturating_mul(formula.size()))?;
+        Ok(nodes.into_iter().map(|p| (formula.clone().equals(Formula::int(p)), p)).collect())
     }
 
     fn read(&mut self, property: Property, p: usize) -> Result<Exact> {
@@ -119,7 +120,7 @@ impl Symbolic<'_> {
         let number = self.machine.link(link, p, q)?;
         Some(match link {
             Link::Entry(variable) => self.cell(p, variable, number as usize),
-            Link::Port | Link::Weight | Link::Distance => Term::int(number).into(),
+            Link::Port | Link::Weight | Link::Distance => Formula::int(number).into(),
         })
     }
 
@@ -127,7 +128,7 @@ impl Symbolic<'_> {
     fn unreached(&self, link: Link) -> Exact {
         match link {
             Link::Entry(variable) => known(&self.machine.layout.fields[variable].sort().value(0)),
-            Link::Port | Link::Weight | Link::Distance => Term::int(0).into(),
+            Link::Port | Link::Weight | Link::Distance => Formula::int(0).into(),
         }
     }
 
@@ -141,19 +142,22 @@ impl Symbolic<'_> {
         let tests = shares.iter().map(|(counts, share)| (counts.clone(), share.numerator.clone()));
         Ok(match quantifier {
             Quantifier::All => {
-                Term::all(tests.map(|(counts, it)| Term::any([counts.not(), it]))).into()
+                Formula::all(tests.map(|(counts, it)| Formula::any([counts.not(), it]))).into()
             }
-            Quantifier::Any => Term::any(tests.map(|(counts, it)| Term::all([counts, it]))).into(),
+            Quantifier::Any => {
+                Formula::any(tests.map(|(counts, it)| Formula::all([counts, it]))).into()
+            }
             Quantifier::Count => {
-                Term::sum(tests.map(|(counts, it)| Term::all([counts, it]).indicator())).into()
+                Formula::sum(tests.map(|(counts, it)| Formula::all([counts, it]).indicator()))
+                    .into()
             }
-            Quantifier::Sum => Exact::combine(or_else(&shares, 0.into()), Term::sum),
+            Quantifier::Sum => Exact::combine(or_else(&shares, 0.into()), Formula::sum),
             Quantifier::Min | Quantifier::Max => extreme(quantifier, &shares),
             Quantifier::ArgMin(sort) | Quantifier::ArgMax(sort) => {
                 let best = extreme(quantifier, &shares);
                 self.spend(members.len().saturating_mul(best.size()))?;
                 let wins = |(counts, share): Member| {
-                    Term::all([counts, share.compare(Comparison::Equal, best.clone())])
+                    Formula::all([counts, share.compare(Comparison::Equal, best.clone())])
                 };
                 let cases = Vec::from_iter(shares.into_iter().map(wins).zip(members));
                 let nobody =
@@ -164,9 +168,9 @@ impl Symbolic<'_> {
     }
 }
 
-fn known(value: &Value) -> Exact {
+pub(super) fn known(value: &Value) -> Exact {
     match value {
-        Value::Bool(value) => Term::bool(*value).into(),
+        Value::Bool(value) => Formula::bool(*value).into(),
         other => other.fraction().into(),
     }
 }
@@ -181,10 +185,10 @@ fn or_else(shares: &[Member], idle: Fraction) -> Vec<Exact> {
 fn extreme(quantifier: Quantifier, shares: &[Member]) -> Exact {
     let bounds = shares.iter().map(|(_, share)| share.bounds());
     match bounds.reduce(|a, b| a.hull(&b)) {
-        None => Term::int(0).into(),
+        None => Formula::int(0).into(),
         Some(all) if quantifier.preference() == Some(Comparison::Less) => {
-            Exact::combine(or_else(shares, all.high), Term::min)
+            Exact::combine(or_else(shares, all.high), Formula::min)
         }
-        Some(all) => Exact::combine(or_else(shares, all.low), Term::max),
+        Some(all) => Exact::combine(or_else(shares, all.low), Formula::max),
     }
 }

@@ -1,17 +1,18 @@
 //! Sets, as lists of all that may be in them.
 
+use restab_symbolic::{Exact, Formula};
+
 use super::Symbolic;
 use crate::{
     diagnostic::Result,
     ir::{Binder, Expr, Kind},
-    prism::term::{Exact, Term},
     value::Comparison,
 };
 
 /// When a value is a member, and that value.
-pub(super) type Member = (Term, Exact);
+pub(super) type Member = (Formula, Exact);
 
-/// The work of one member, beside that of its terms.
+/// The work of one member, beside that of its formulas.
 const MEMBER_WORK: usize = 32;
 
 impl Symbolic<'_> {
@@ -24,7 +25,7 @@ impl Symbolic<'_> {
         for (is_member, member) in self.members(&binder.set)? {
             self.bind(binder.slot, member.clone());
             let passes = binder.filter.as_ref().map(|filter| self.test(filter)).transpose()?;
-            let counts = Term::all([is_member].into_iter().chain(passes));
+            let counts = Formula::all([is_member].into_iter().chain(passes));
             if !counts.is(false) {
                 each(self, (counts, member))?;
             }
@@ -41,15 +42,15 @@ impl Symbolic<'_> {
         Ok(members)
     }
 
-    pub(super) fn contains(&mut self, set: &Expr, value: Exact) -> Result<Term> {
+    pub(super) fn contains(&mut self, set: &Expr, value: Exact) -> Result<Formula> {
         let members = match &set.kind {
             Kind::Range(ends) => {
                 let ends = [self.value(&ends[0])?, self.value(&ends[1])?];
-                return Ok(Term::all([value.is_whole(), between(&ends, &value)]));
+                return Ok(Formula::all([value.is_whole(), between(&ends, &value)]));
             }
             // It does not matter here whether a member repeats.
             Kind::List(exprs) => {
-                let member = |expr| Ok((Term::bool(true), self.value(expr)?));
+                let member = |expr| Ok((Formula::bool(true), self.value(expr)?));
                 exprs.iter().map(member).collect::<Result<_>>()?
             }
             _ => self.members(set)?,
@@ -65,13 +66,17 @@ impl Symbolic<'_> {
         let mut members = Vec::new();
         match &set.kind {
             Kind::Processes => {
-                members
-                    .extend((0..network.nodes()).map(|p| (Term::bool(true), Term::int(p).into())));
+                members.extend(
+                    (0..network.nodes()).map(|p| (Formula::bool(true), Formula::int(p).into())),
+                );
             }
             Kind::Neighbors(process) => {
                 for (here, p) in self.nodes(process)? {
                     members.extend(
-                        network.neighbors(p).iter().map(|&q| (here.clone(), Term::int(q).into())),
+                        network
+                            .neighbors(p)
+                            .iter()
+                            .map(|&q| (here.clone(), Formula::int(q).into())),
                     );
                 }
             }
@@ -81,7 +86,7 @@ impl Symbolic<'_> {
                 let count = (ends[1].bounds().high.floor() - &low + 1u8).max(0.into());
                 let count = usize::try_from(count).unwrap_or(usize::MAX);
                 self.spend(count.saturating_mul(MEMBER_WORK + ends[0].size() + ends[1].size()))?;
-                let values = (0..count).map(|at| Exact::from(Term::int(&low + at)));
+                let values = (0..count).map(|at| Exact::from(Formula::int(&low + at)));
                 members.extend(values.map(|value| (between(&ends, &value), value)));
             }
             Kind::List(exprs) => {
@@ -91,15 +96,15 @@ impl Symbolic<'_> {
                     let differs = |(_, earlier): &Member| {
                         value.clone().compare(Comparison::Unequal, earlier.clone())
                     };
-                    members.push((Term::all(members.iter().map(differs)), value));
+                    members.push((Formula::all(members.iter().map(differs)), value));
                 }
             }
             Kind::ByPort(parts) => {
                 let listed = self.members(&parts[1])?;
                 for (here, p) in self.nodes(&parts[0])? {
                     for &q in [p as u32].iter().chain(network.neighbors(p)) {
-                        let q = Exact::from(Term::int(q));
-                        members.push((Term::all([here.clone(), is_among(&listed, &q)]), q));
+                        let q = Exact::from(Formula::int(q));
+                        members.push((Formula::all([here.clone(), is_among(&listed, &q)]), q));
                     }
                 }
                 // Those that are neither the process nor its neighbors come last.
@@ -115,7 +120,8 @@ impl Symbolic<'_> {
             Kind::If(parts) => {
                 let condition = self.test(&parts[0])?;
                 for (taken, arm) in [(condition.clone(), &parts[1]), (condition.not(), &parts[2])] {
-                    let guarded = |(counts, member)| (Term::all([taken.clone(), counts]), member);
+                    let guarded =
+                        |(counts, member)| (Formula::all([taken.clone(), counts]), member);
                     members.extend(self.members(arm)?.into_iter().map(guarded));
                 }
             }
@@ -127,15 +133,15 @@ impl Symbolic<'_> {
     }
 }
 
-pub(super) fn is_among(members: &[Member], value: &Exact) -> Term {
+pub(super) fn is_among(members: &[Member], value: &Exact) -> Formula {
     let is_it = |(counts, member): Member| {
-        Term::all([counts, value.clone().compare(Comparison::Equal, member)])
+        Formula::all([counts, value.clone().compare(Comparison::Equal, member)])
     };
-    Term::any(members.iter().cloned().map(is_it))
+    Formula::any(members.iter().cloned().map(is_it))
 }
 
-fn between([low, high]: &[Exact; 2], value: &Exact) -> Term {
-    Term::all([
+fn between([low, high]: &[Exact; 2], value: &Exact) -> Formula {
+    Formula::all([
         value.clone().compare(Comparison::AtLeast, low.clone()),
         value.clone().compare(Comparison::AtMost, high.clone()),
     ])

@@ -4,11 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use restab_core::Fraction;
 
-use super::{
-    model::{Command, Model, Module, Reward, Update},
-    term::{Operator, Sort, Term},
-};
-use crate::value::Comparison;
+use super::model::{Command, Model, Module, Reward, Update};
+use crate::{Cell, Comparison, Formula, Operator, Sort};
 
 impl Model {
     /// The worst expected cost over the initial states.
@@ -26,6 +23,9 @@ impl Display for Model {
             writeln!(f, "// {number} stands for {name}")?;
         }
         writeln!(f, "\n{}\n", if self.is_random { "dtmc" } else { "mdp" })?;
+        for Cell { formula, scale } in self.parameters.iter().filter(|it| it.is_variable()) {
+            writeln!(f, "const int {formula}; // {scale} times its value")?;
+        }
         for formula in &self.formulas {
             if let Operator::Named(name) = formula.operator() {
                 writeln!(f, "formula {name} = {};", formula.operands()[0])?;
@@ -76,27 +76,27 @@ fn writes(update: &Update) -> String {
     if update.writes.is_empty() { "true".to_owned() } else { Vec::from_iter(writes).join(" & ") }
 }
 
-impl Term {
+impl Formula {
     fn plainly(&self) -> Printed<'_> {
-        Printed { term: self, is_plain: true }
+        Printed { formula: self, is_plain: true }
     }
 
     /// Its size as an initial condition or a probability, where a remainder repeats its operands.
-    pub fn plain_size(&self) -> usize {
+    pub(super) fn plain_size(&self) -> usize {
         let operands = self.operands().iter().map(Self::plain_size).fold(1, usize::saturating_add);
         operands.saturating_mul(if *self.operator() == Operator::Remainder { 2 } else { 1 })
     }
 }
 
-impl Display for Term {
+impl Display for Formula {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        Printed { term: self, is_plain: false }.fmt(f)
+        Printed { formula: self, is_plain: false }.fmt(f)
     }
 }
 
 /// It needs no parentheses around it.
 struct Printed<'a> {
-    term: &'a Term,
+    formula: &'a Formula,
     /// Without `mod`, and so without the formulas that may hide one. Storm fails on it in the
     /// initial states, and in a probability if it computes in fractions.
     is_plain: bool,
@@ -105,8 +105,8 @@ struct Printed<'a> {
 impl Printed<'_> {
     fn list(&self, f: &mut Formatter, function: &str, separator: &str) -> fmt::Result {
         write!(f, "{function}(")?;
-        for (at, term) in self.term.operands().iter().enumerate() {
-            write!(f, "{}{}", if at == 0 { "" } else { separator }, Printed { term, ..*self })?;
+        for (at, formula) in self.formula.operands().iter().enumerate() {
+            write!(f, "{}{}", if at == 0 { "" } else { separator }, Printed { formula, ..*self })?;
         }
         write!(f, ")")
     }
@@ -114,12 +114,12 @@ impl Printed<'_> {
 
 impl Display for Printed<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let operand = |at: usize| Printed { term: &self.term.operands()[at], ..*self };
+        let operand = |at: usize| Printed { formula: &self.formula.operands()[at], ..*self };
         // A tool may divide with rounding errors. The half keeps those from reaching the next integer.
         let quotient =
             fmt::from_fn(|f| write!(f, "floor(({} + 0.5) / {})", operand(0), operand(1)));
-        match self.term.operator() {
-            Operator::Constant => constant(f, self.term.sort(), &self.term.bounds().low),
+        match self.formula.operator() {
+            Operator::Constant => constant(f, self.formula.sort(), &self.formula.bounds().low),
             Operator::Named(_) if self.is_plain => operand(0).fmt(f),
             Operator::Variable(name, _) | Operator::Named(name) => f.write_str(name),
             Operator::Not => write!(f, "(!{})", operand(0)),

@@ -1,14 +1,13 @@
-//! Arithmetic on intervals. On single values it is exact, so it also evaluates a term.
+//! Arithmetic on intervals. On single values it is exact, so it also evaluates a formula.
 
 use std::ops::RangeInclusive;
 
 use restab_core::Fraction;
 
-use super::Operator;
-use crate::value::Comparison;
+use crate::{Comparison, Operator};
 
-#[derive(Clone, PartialEq, Eq)]
-pub(in crate::prism) struct Bounds {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Bounds {
     pub low: Fraction,
     pub high: Fraction,
 }
@@ -29,11 +28,6 @@ impl Bounds {
 
     pub fn words(&self) -> Option<RangeInclusive<i64>> {
         Some(self.low.floor().try_into().ok()?..=self.high.ceil().try_into().ok()?)
-    }
-
-    /// The least integer is left out, since it cannot be written as a negated literal.
-    pub fn fit_32_bits(&self) -> bool {
-        self.low >= Fraction::from(-i32::MAX) && self.high <= Fraction::from(i32::MAX)
     }
 
     pub fn hull(&self, other: &Self) -> Self {
@@ -89,7 +83,7 @@ fn quotient(a: &Fraction, b: &Fraction) -> Fraction {
 
 impl Operator {
     /// Of its result, from those of its operands.
-    pub(super) fn bounds(&self, operands: &[&Bounds]) -> Bounds {
+    pub(crate) fn bounds(&self, operands: &[&Bounds]) -> Bounds {
         let fold = |apply: fn(&Fraction, &Fraction) -> Fraction| {
             operands[1..]
                 .iter()

@@ -1,0 +1,18 @@
+//! An algorithm on one network as typed formulas over the variables of all its processes.
+//!
+//! [`restab_core::Algorithm`] can only be run. A [`System`] can be read: by the printer of
+//! [PRISM models](System::prism), and by any engine that reasons about the rules themselves.
+
+mod bounds;
+mod exact;
+mod formula;
+mod operation;
+mod prism;
+mod system;
+
+pub use bounds::Bounds;
+pub use exact::Exact;
+pub use formula::{Formula, Operator, Sort};
+pub use operation::{Arithmetic, Comparison};
+pub use prism::Prism;
+pub use system::{Action, Branch, Cell, Process, Promises, System};
