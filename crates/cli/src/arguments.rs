@@ -41,7 +41,8 @@ impl Subject {
     }
 
     pub fn varied_problem(&self) -> Result<(Problem, Varied), Error> {
-        let (source, graph) = (Source::find(&self.algorithm)?, self.reading.find(&self.graph)?);
+        let source = Source::find(&self.algorithm)?;
+        let graph = self.reading.find(&self.graph)?;
         let mut problem = Problem::new(source, self.landmarks.on(&graph)?);
         problem.daemon = self.daemon;
         problem.parameters.clone_from(&self.parameters);

@@ -85,8 +85,11 @@ pub(super) struct Settings {
 impl Settings {
     pub fn options(&self, console: &Console) -> Options {
         let mut options = Options::default();
-        (options.cost, options.exact, options.best) = (self.cost, self.exact, self.best);
-        (options.mean_service, options.boundedness) = (self.mean_service, self.boundedness);
+        options.cost = self.cost;
+        options.exact = self.exact;
+        options.best = self.best;
+        options.mean_service = self.mean_service;
+        options.boundedness = self.boundedness;
         options.within = self.within;
         options.memory = console.memory;
         options.symmetry = if self.no_symmetry { Use::Never } else { Use::WhereItPays };

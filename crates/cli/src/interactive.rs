@@ -139,7 +139,8 @@ fn typed<A: Algorithm>(
     choices: &[(usize, Vec<Action>)],
     line: &str,
 ) -> Result<Vec<(usize, Action)>, String> {
-    let (network, mut moves) = (algorithm.network(), Vec::new());
+    let network = algorithm.network();
+    let mut moves = Vec::new();
     let mut words = tokens(line).peekable();
     while let Some(name) = words.next().map(unquoted) {
         let p = network.names().find(name, 0..network.nodes()).ok_or_else(|| {

@@ -119,7 +119,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, launcher: Vec<OsString
             return error.exit_code() as u8;
         }
     };
-    (console.words, console.launcher) = (words, launcher);
+    console.words = words;
+    console.launcher = launcher;
     _ = WHEN_EXHAUSTED.set(guard::exhausted);
     let work = || console.start_threads().and_then(|()| command.run(&console));
     let status = match command.is_deployed() && console.memory.is_none() {
@@ -144,7 +145,8 @@ impl Command {
                 let all: Vec<_> = Source::all().collect();
                 let width = all.iter().map(|source| source.name().len()).max().unwrap_or(0);
                 for source in all {
-                    let (name, summary) = (source.name(), source.summary());
+                    let name = source.name();
+                    let summary = source.summary();
                     console.print(&json!({"name": name, "summary": summary}), |_| {
                         format!("{name:width$}  {summary}")
                     })?;

@@ -88,17 +88,20 @@ impl Settings {
     pub fn batch(&self, default_seed: u64) -> Batch {
         let mut batch =
             Batch::new(self.runs.unwrap_or(Batch::USUAL_RUNS), self.seed.unwrap_or(default_seed));
-        (batch.init, batch.redraw) = (self.init.clone(), self.redraw);
+        batch.init = self.init.clone();
+        batch.redraw = self.redraw;
         let options = &mut batch.options;
-        (options.max_steps, options.faults, options.service) =
-            (self.max_steps, self.faults, self.service);
+        options.max_steps = self.max_steps;
+        options.faults = self.faults;
+        options.service = self.service;
         batch
     }
 }
 
 impl Simulate {
     pub fn run(&self, console: &Console) -> Result<Status, Error> {
-        let (mut problem, mut batch) = (self.subject.problem()?, self.settings.batch(fresh_seed()));
+        let mut problem = self.subject.problem()?;
+        let mut batch = self.settings.batch(fresh_seed());
         note_unused_values(&problem.graph, batch.init.as_deref());
         let fresh = self.settings.seed.is_none().then_some(batch.options.seed);
         if let Some(path) = &self.witness {
@@ -120,7 +123,8 @@ impl Simulate {
             ));
         }
         if recorded || self.run.is_some() {
-            (batch.first, batch.runs) = (self.run.unwrap_or(0), 1);
+            batch.first = self.run.unwrap_or(0);
+            batch.runs = 1;
         }
         let save_run = |daemon, trace| {
             let mut saved = Saved::new(&problem.of_run(&batch, batch.first)?, daemon);

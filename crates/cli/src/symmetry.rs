@@ -95,10 +95,12 @@ impl Symmetry {
         console: &Console,
         watch: &Watch,
     ) -> Result<Status, Error> {
-        let (count, mut tally) = (graphs.count(), text::SymmetryTally::default());
+        let count = graphs.count();
+        let mut tally = text::SymmetryTally::default();
         let size = (count / 256).clamp(1, 256);
         let lines = |first: usize| {
-            let (mut lines, mut tally) = (String::new(), text::SymmetryTally::default());
+            let mut lines = String::new();
+            let mut tally = text::SymmetryTally::default();
             let mut kept = Vec::new();
             for index in first..count.min(first + size) {
                 let graph = graphs.get(index).inspect(print_notices)?;

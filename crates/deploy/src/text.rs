@@ -13,7 +13,8 @@ pub fn cluster_title(setting: &Setting, folder: &str) -> String {
 }
 
 pub fn node_status(status: &Status) -> String {
-    let (name, round) = (Printable::new(&status.node), status.round);
+    let name = Printable::new(&status.node);
+    let round = status.round;
     format!("node {name}  round {round}  {}  {}", state(status), remarks(status))
 }
 

@@ -135,7 +135,8 @@ impl Network {
         let mut weights = Vec::new();
         for (p, q, weight) in given {
             weights.resize(self.links.len(), 1.0);
-            (weights[self.link(p, q)], weights[self.link(q, p)]) = (weight, weight);
+            weights[self.link(p, q)] = weight;
+            weights[self.link(q, p)] = weight;
         }
         Self {
             weights: weights.iter().any(|&weight| weight != 1.0).then(|| weights.into()),

@@ -111,7 +111,8 @@ impl<T: Serialize> Serialize for Dictionary<T> {
 impl Film {
     /// With no frames yet.
     fn new(algorithm: &impl Algorithm, length: u64) -> Self {
-        let (specification, n) = (algorithm.specification(), algorithm.network().nodes());
+        let specification = algorithm.specification();
+        let n = algorithm.network().nodes();
         let frames = (MOST_DRAWN / n.min(MOST_NODES)).min(MOST_COUNTED / n);
         Self {
             variables: algorithm.variables(),
@@ -134,7 +135,8 @@ impl Film {
         watch: &Watch,
     ) -> Result<Self, Error> {
         let mut film = Self::new(algorithm, trace.steps.len() as u64);
-        let (wanted, mut replay) = (film.steps(), Replay::new(algorithm, daemon, trace)?);
+        let wanted = film.steps();
+        let mut replay = Replay::new(algorithm, daemon, trace)?;
         let mut cost = Cost::default();
         for (step, made) in (0..).zip([&Vec::new()].into_iter().chain(&trace.steps)) {
             watch.check()?;
@@ -149,8 +151,9 @@ impl Film {
                 cost = Cost { steps: step, moves, rounds: replay.rounds() as u64 };
             }
             if let Some(moves) = &moves {
-                let (configuration, movers, followed) =
-                    (replay.configuration(), moves.len(), &mut Vec::new());
+                let configuration = replay.configuration();
+                let movers = moves.len();
+                let followed = &mut Vec::new();
                 let at_target =
                     algorithm.holds(&algorithm.specification().target, configuration).ok();
                 film.shoot(Moment {
@@ -175,8 +178,10 @@ impl Film {
         length: Option<u64>,
     ) -> Result<Self, Error> {
         let film = Self::new(algorithm, length.map_or_else(|| simulation.length(index), Ok)?);
-        let (steps, film) = (film.steps(), Rc::new(RefCell::new(film)));
-        let (wanted, shared) = (steps.len(), film.clone());
+        let steps = film.steps();
+        let film = Rc::new(RefCell::new(film));
+        let wanted = steps.len();
+        let shared = film.clone();
         simulation.observe(index, steps, move |moment| shared.borrow_mut().shoot(moment))?;
         let other = || Error::Input("the result is not that of this problem and batch".to_owned());
         Some(film.take()).filter(|film| film.frames.len() == wanted).ok_or_else(other)
@@ -247,7 +252,8 @@ fn is_critical<A: Algorithm>(algorithm: &A, configuration: &[A::State], p: usize
 /// How many processes are enabled, and how many are critical.
 fn census<A: Algorithm>(algorithm: &A, configuration: &[A::State]) -> [u64; 2] {
     const SHARE: usize = 1 << 14;
-    let (specification, n) = (algorithm.specification(), configuration.len());
+    let specification = algorithm.specification();
+    let n = configuration.len();
     let watched = specification.watched_terms();
     let bit =
         watched.iter().position(|&term| Some(term) == specification.critical).map(Status::share);

@@ -110,7 +110,8 @@ fn line(network: &Network, center: usize, whole: bool) -> Option<Placed> {
     let width =
         if order.len() <= 6 { 6 } else { (1.3 * order.len() as f64).sqrt().ceil() as usize };
     let place = |at: usize| {
-        let (row, column) = (at / width, at % width);
+        let row = at / width;
+        let column = at % width;
         [if row % 2 == 0 { column } else { width - 1 - column } as f64, row as f64]
     };
     let points = (0..order.len()).map(place).collect();
@@ -132,7 +133,8 @@ fn grid(network: &Network, center: usize, whole: bool) -> Option<Placed> {
             (at + 1 < size || wraps && size > 2).then_some((at + 1) % size)
         };
         let links = (0..n).flat_map(|p| {
-            let (row, column) = (p / columns, p % columns);
+            let row = p / columns;
+            let column = p % columns;
             let right = next(column, columns).map(|column| (p, row * columns + column));
             right.into_iter().chain(next(row, rows).map(|row| (p, row * columns + column)))
         });
@@ -141,8 +143,8 @@ fn grid(network: &Network, center: usize, whole: bool) -> Option<Placed> {
     let mut widths = network.neighbors(0).iter().map(|&q| q as usize).filter(|&q| q > 1);
     let columns = widths.find(|&q| n.is_multiple_of(q) && (fits(q, false) || fits(q, true)))?;
     let side = if whole { n } else { BLOCK };
-    let (rows, across) =
-        (window(center / columns, side, n / columns), window(center % columns, side, columns));
+    let rows = window(center / columns, side, n / columns);
+    let across = window(center % columns, side, columns);
     let cells = rows.flat_map(|row| across.clone().map(move |column| (row, column)));
     let (processes, points) =
         cells.map(|(row, column)| (row * columns + column, [column as f64, row as f64])).unzip();
@@ -151,7 +153,9 @@ fn grid(network: &Network, center: usize, whole: bool) -> Option<Placed> {
 
 /// The nearest processes, as many as can be drawn with their links.
 fn ball(network: &Network, center: usize) -> Vec<usize> {
-    let (mut found, mut edges, mut at) = (vec![center], 0, 0);
+    let mut found = vec![center];
+    let mut edges = 0;
+    let mut at = 0;
     while let Some(&p) = found.get(at) {
         for q in network.neighbors(p).iter().map(|&q| q as usize) {
             if !found.contains(&q) {

@@ -150,7 +150,8 @@ pub(super) fn plain(text: &str) -> String {
 /// A terminal's styles become classes.
 fn inline(text: &str) -> String {
     let styles = [(GOOD, "good"), (BAD, "bad"), (STRONG, "strong")];
-    let (mut html, mut rest) = (String::new(), text);
+    let mut html = String::new();
+    let mut rest = text;
     while let Some(at) = rest.find('\x1b') {
         let styled = styles.iter().find_map(|(style, class)| {
             let opened = rest[at..].strip_prefix(&style.to_string())?;

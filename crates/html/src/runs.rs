@@ -54,7 +54,8 @@ impl<'a> Stage<'a> {
         index: u64,
         known: Option<&Run>,
     ) -> Result<(), Error> {
-        let (Self { built, watch }, length) = (self, known.and_then(Run::length));
+        let Self { built, watch } = self;
+        let length = known.and_then(Run::length);
         let film = with_algorithm!(
             built,
             |algorithm| batch.with_simulation(algorithm, built.daemon, watch, |simulation| {
@@ -122,7 +123,9 @@ impl<'a> Stage<'a> {
             None => "The daemon's choices are sampled, so they need not be the worst.",
         });
         let mut batch = Batch::new(1, 0);
-        (batch.init, batch.witness, batch.options.max_steps) = (init, witness, Some(MOST_STEPS));
+        batch.init = init;
+        batch.witness = witness;
+        batch.options.max_steps = Some(MOST_STEPS);
         self.simulated(body, &batch, 0, None)
     }
 }
@@ -134,7 +137,8 @@ impl Page {
         answer: &Answer<Searched>,
         watch: &Watch,
     ) -> Result<Self, Error> {
-        let (stage, found) = (Stage::new(problem, watch)?, &answer.result.counterexamples);
+        let stage = Stage::new(problem, watch)?;
+        let found = &answer.result.counterexamples;
         let mut body = Markup::new(if found.is_empty() { Outcome::Open } else { Outcome::Fails });
         let [headline, effort] = text::simulate::search_verdict(answer);
         body.blocks([Block::Headline(headline), Block::Paragraph(effort)]);
@@ -152,7 +156,8 @@ impl Page {
         answer: &Answer<Replayed>,
         watch: &Watch,
     ) -> Result<Self, Error> {
-        let (stage, result) = (Stage::new(problem, watch)?, &answer.result);
+        let stage = Stage::new(problem, watch)?;
+        let result = &answer.result;
         let fails = !result.counterexamples.is_empty();
         let mut body = Markup::new(if fails { Outcome::Fails } else { Outcome::Plain });
         body.blocks([text::replay::headline(answer)]);

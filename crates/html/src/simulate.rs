@@ -36,8 +36,8 @@ impl Page {
         let mut body = Markup::new(outcome);
         body.blocks(text::simulate::estimates(answer));
 
-        let (own, run) =
-            (problem.of_run(batch, index)?, samples.iter().find(|run| run.index == index));
+        let own = problem.of_run(batch, index)?;
+        let run = samples.iter().find(|run| run.index == index);
         body.section(&format!("Run {index} of seed {seed}{which}"));
         if batch.redraw {
             body.paragraph(&format!("Its network is {}.", own.graph));

@@ -168,8 +168,8 @@ fn thin(curve: &mut Series) {
 /// The axis is a parameter, or else the number of nodes.
 fn point(row: &Row, axis: Option<&str>, column: &str) -> Option<Point> {
     let across = axis.map_or_else(|| "nodes".to_owned(), |name| format!("param_{name}"));
-    let (x, get) =
-        (number(row.get(&across)?)?, |part| row.get(&format!("{column}_{part}"))?.as_f64());
+    let x = number(row.get(&across)?)?;
+    let get = |part| row.get(&format!("{column}_{part}"))?.as_f64();
     if let Some((lower, upper)) = get("lower").zip(get("upper")) {
         return Some(Point::between(x, lower, upper));
     }

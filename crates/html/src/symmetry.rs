@@ -96,7 +96,8 @@ impl Gallery {
 impl Page {
     /// What [`Graph::symmetry`] gave, with the classes in color.
     pub fn symmetry(graph: &Graph, found: &Symmetries) -> Result<Self, Error> {
-        let (network, symmetry) = (graph.network()?, &found.symmetry);
+        let network = graph.network()?;
+        let symmetry = &found.symmetry;
         let Explanation { headline, views, daemons, notes } = text::symmetry::explain(found);
         let mut body =
             Markup::new(if symmetry.is_exact() { Outcome::Plain } else { Outcome::Open });
@@ -161,7 +162,8 @@ impl Page {
 
     /// The view of one process, as a tree whose colors tell where each walk ends.
     pub fn view(graph: &Graph, view: &Unfolding) -> Result<Self, Error> {
-        let (network, mut body) = (graph.network()?, Markup::new(Outcome::Plain));
+        let network = graph.network()?;
+        let mut body = Markup::new(Outcome::Plain);
         let title = format!("The view of node {} in {graph}", network.name(view.node as usize));
         body.blocks([Block::Headline(title.clone())]);
         body.paragraph(
@@ -195,10 +197,11 @@ fn unfold(
         .map(|(far, child)| (*far, unfold(tree, network, child, depth + 1.0, leaves)))
         .collect();
     *leaves += f64::from(children.is_empty());
-    let (place, process) = (tree.drawing.total, view.node as usize);
+    let place = tree.drawing.total;
+    let process = view.node as usize;
     let id = view.id.map(|id| format!(", id {id}")).unwrap_or_default();
-    let (name, at) =
-        (format!("{}{id}", network.name(process)), [(first + *leaves - 1.0) / 2.0, 2.0 * depth]);
+    let name = format!("{}{id}", network.name(process));
+    let at = [(first + *leaves - 1.0) / 2.0, 2.0 * depth];
     tree.drawing.nodes.push(Node { process, name, at, cut: false });
     tree.drawing.total += 1;
     for (port, (far, child)) in children.into_iter().enumerate() {

@@ -87,7 +87,8 @@ impl<'a, const BYTES: usize> Packed<'a, BYTES> {
         else {
             return status;
         };
-        let (unused, mut random) = (Random::new(0, 0), Random::new(0, 0));
+        let unused = Random::new(0, 0);
+        let mut random = Random::new(0, 0);
         let next = match status.has(Status::ENABLED) {
             true => self.fast_paths().advance(plain, configuration, p, status, &mut random).ok(),
             false => Some(configuration[p]),

@@ -106,11 +106,11 @@ impl Builder<'_> {
         watch: &Watch,
     ) -> Result<Answer<Report>, Error> {
         restab_check::admit(graph.nodes().unwrap_or(0))?;
-        let (network, too_large) =
-            (graph.network()?, |cause: String| Err(Limit::TooLarge(cause).into()));
+        let network = graph.network()?;
+        let too_large = |cause: String| Err(Limit::TooLarge(cause).into());
         for room in ROOMS {
-            let (built, is_last) =
-                (self.with_room(&network, room)?, room == ROOMS[ROOMS.len() - 1]);
+            let built = self.with_room(&network, room)?;
+            let is_last = room == ROOMS[ROOMS.len() - 1];
             let result = match &built.form {
                 Form::Rules(instance) => match instance.packed::<8>() {
                     Some(algorithm) => {
@@ -145,8 +145,8 @@ impl Builder<'_> {
         options: &Options,
         watch: &Watch,
     ) -> Result<Option<Report>, Error> {
-        let (mut checker, may_grow) =
-            (Checker::new(algorithm, daemon), algorithm.is_truncated() && !is_last);
+        let mut checker = Checker::new(algorithm, daemon);
+        let may_grow = algorithm.is_truncated() && !is_last;
         match self.problem.scope.init.as_ref().map(|text| start::parse(algorithm, text)) {
             Some(Err(_)) if may_grow => return Ok(None),
             Some(start) => checker = checker.starting_at(start?),

@@ -402,7 +402,8 @@ enum Stored {
 impl From<Graph> for Stored {
     fn from(Graph { name, content }: Graph) -> Self {
         let Content::One(built) = content else { return Self::Name(name) };
-        let (largest_component, dot) = (built.largest_component, built.network.to_dot());
+        let largest_component = built.largest_component;
+        let dot = built.network.to_dot();
         Self::Network { name, largest_component, dot, assigned: built.assigned.clone() }
     }
 }

@@ -108,7 +108,8 @@ impl Problem {
 
     /// The compiled text, for any network.
     pub fn program(&self) -> Result<Program, Error> {
-        let (from, to) = (self.scope.from.as_deref(), self.scope.to.as_deref());
+        let from = self.scope.from.as_deref();
+        let to = self.scope.to.as_deref();
         self.source.compile(Overrides { parameters: &self.parameters, from, to })
     }
 

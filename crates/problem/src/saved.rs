@@ -101,7 +101,8 @@ impl Saved {
     }
 
     fn confirm(self, algorithm: &impl Algorithm, daemon: Daemon) -> Result<Replayed, Error> {
-        let (mut run, mut at_target) = (None, None);
+        let mut run = None;
+        let mut at_target = None;
         if let Some(trace) = self.run {
             let mut replay = Replay::new(algorithm, daemon, &trace)?;
             trace.steps.iter().try_for_each(|moves| replay.step(moves))?;

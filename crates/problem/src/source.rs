@@ -57,7 +57,8 @@ pub struct Source {
 
 impl From<Native> for Source {
     fn from(native: Native) -> Self {
-        let (path, text) = (native.name().to_owned(), native.description());
+        let path = native.name().to_owned();
+        let text = native.description();
         Self { path, text, imports: BTreeMap::new(), native: Some(native) }
     }
 }
@@ -65,9 +66,12 @@ impl From<Native> for Source {
 impl Source {
     /// Reads the files that the text imports. Any error is left for when it is compiled.
     pub fn new(path: impl Into<String>, text: impl Into<String>) -> Self {
-        let (path, text, mut imports) = (path.into(), text.into(), BTreeMap::new());
+        let path = path.into();
+        let text = text.into();
+        let mut imports = BTreeMap::new();
         Program::follow_imports(&path, &text, &mut |importer, import| {
-            let (path, text) = (locate(importer, import), fetch(importer, import)?);
+            let path = locate(importer, import);
+            let text = fetch(importer, import)?;
             imports.insert(path.clone(), text.clone());
             Ok((path, text))
         });

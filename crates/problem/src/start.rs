@@ -15,7 +15,8 @@ type Columns = Vec<Vec<Value>>;
 /// A JSON object of the same reads alike. After the word `graph`, they only fill in what the
 /// network's own initial values leave out.
 pub fn parse<A: Algorithm>(algorithm: &A, text: &str) -> Result<Vec<A::State>, Error> {
-    let (variables, network) = (algorithm.variables(), algorithm.network());
+    let variables = algorithm.variables();
+    let network = algorithm.network();
     let read = || {
         let rest = after_graph(text);
         if rest.is_some() && network.initial().is_empty() {
@@ -86,7 +87,8 @@ fn columns(text: &str, variables: &[String], n: usize) -> Result<Columns, String
 
 /// After its opening bracket. An item may be a list itself, for an array.
 fn list<'a>(tokens: &mut impl Iterator<Item = &'a str>) -> Result<Vec<Value>, String> {
-    let (mut items, mut inner) = (Vec::new(), None::<Vec<Value>>);
+    let mut items = Vec::new();
+    let mut inner = None::<Vec<Value>>;
     for token in tokens {
         match (token, &mut inner) {
             ("[", None) => inner = Some(Vec::new()),

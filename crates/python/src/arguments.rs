@@ -61,7 +61,8 @@ impl<'py> Arguments<'py> {
     /// Refuses what was given and has not been read.
     pub fn finish(&self, call: &str) -> PyResult<()> {
         let Some((name, _)) = self.rest.iter().next() else { return Ok(()) };
-        let (name, known) = (name.to_string(), self.known.borrow());
+        let name = name.to_string();
+        let known = self.known.borrow();
         let similar = closest(&name, known.iter().copied());
         let advice = similar.map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
         Err(PyTypeError::new_err(format!("{call} takes no `{name}`{advice}")))

@@ -72,10 +72,11 @@ impl<'py> Caller<'py> {
         work: impl FnOnce(&Context) -> Result<T, Error> + Send + 'static,
     ) -> PyResult<T> {
         let width = self.workers.as_ref().map(|it| it.getattr("width")?.extract()).transpose()?;
-        let (watch, (requests, mut inbox)) =
-            (Watch::default().with_memory(self.memory), mpsc::channel());
+        let watch = Watch::default().with_memory(self.memory);
+        let (requests, mut inbox) = mpsc::channel();
         let context = Context { watch: watch.quiet(), width, requests };
-        let (threads, (done, result)) = (self.threads.unwrap_or(0), mpsc::channel());
+        let threads = self.threads.unwrap_or(0);
+        let (done, result) = mpsc::channel();
         let ceiling = self.memory.map(Ceiling::new);
         let pool = take_pool(threads.min(MAX_THREADS))?;
         // The end of the context closes the inbox, which is how the caller learns of the result.
@@ -130,7 +131,8 @@ impl<'py> Caller<'py> {
 
 /// To rayon, no threads means one for each core.
 fn take_pool(threads: usize) -> PyResult<(u32, usize, ThreadPool)> {
-    let (mut idle, pid) = (IDLE.lock().unwrap_or_else(PoisonError::into_inner), process::id());
+    let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+    let pid = process::id();
     idle.retain(|pool| pool.0 != pid || pool.1 == threads);
     if let Some(at) = idle.iter().position(|pool| pool.0 == pid) {
         return Ok(idle.swap_remove(at));

@@ -20,8 +20,10 @@ use crate::{
 
 #[pyfunction]
 pub fn check(algorithm: Algorithm, graph: Network, options: Bound<PyDict>) -> PyResult<Outcome> {
-    let (py, arguments) = (options.py(), Arguments::new(options));
-    let (subject, mut scope) = (Subject::new(algorithm, graph, &arguments)?, arguments.lemma()?);
+    let py = options.py();
+    let arguments = Arguments::new(options);
+    let subject = Subject::new(algorithm, graph, &arguments)?;
+    let mut scope = arguments.lemma()?;
     if let Some(time) = arguments.parsed("search", duration)? {
         return search(subject, scope, time, &arguments);
     }
@@ -38,8 +40,10 @@ pub fn check(algorithm: Algorithm, graph: Network, options: Bound<PyDict>) -> Py
     caller.memory.take_if(|_| caller.workers.is_some());
     let (stopped, unfinished) = mpsc::channel();
     let outcome = caller.run(py, move |context| {
-        let (workers, watch) = (context.workers(), &context.watch);
-        let (varied, mut problem) = (subject.site.landmarks.varied(), subject.open()?);
+        let workers = context.workers();
+        let watch = &context.watch;
+        let varied = subject.site.landmarks.varied();
+        let mut problem = subject.open()?;
         context.notify(problem.graph.remarks(scope.init.as_deref()));
         problem.scope = scope;
         if problem.is_many(varied) {
@@ -84,16 +88,19 @@ fn search(
 
 #[pyfunction]
 pub fn simulate(algorithm: Algorithm, graph: Network, options: Bound<PyDict>) -> PyResult<Outcome> {
-    let (py, arguments) = (options.py(), Arguments::new(options));
+    let py = options.py();
+    let arguments = Arguments::new(options);
     let subject = Subject::new(algorithm, graph, &arguments)?;
     subject.site.landmarks.refuse_all().map_err(exception)?;
-    let (run, seed) = (arguments.parsed("run", str::parse)?, arguments.parsed("seed", str::parse)?);
+    let run = arguments.parsed("run", str::parse)?;
+    let seed = arguments.parsed("seed", str::parse)?;
     let (runs, caller) = match (run, seed) {
         (None, _) => (arguments.parsed("runs", count)?, arguments.sharing_caller()?),
         (Some(_), Some(_)) => (Some(1), arguments.caller()?),
         (Some(_), None) => return Err(InputError::new_err("`run` needs the `seed` of its batch")),
     };
-    let (runs, seed) = (runs.unwrap_or(Batch::USUAL_RUNS), seed.unwrap_or_else(fresh_seed));
+    let runs = runs.unwrap_or(Batch::USUAL_RUNS);
+    let seed = seed.unwrap_or_else(fresh_seed);
     let mut batch = arguments.batch(runs, seed)?;
     batch.first = run.unwrap_or(0);
     arguments.finish(if run.is_some() { "a single run" } else { "a simulation" })?;
@@ -115,7 +122,9 @@ pub fn sweep(
     graphs: Vec<Network>,
     options: Bound<PyDict>,
 ) -> PyResult<Outcome> {
-    let (py, arguments, call) = (options.py(), Arguments::new(options), format!("a {task} sweep"));
+    let py = options.py();
+    let arguments = Arguments::new(options);
+    let call = format!("a {task} sweep");
     let (mut task, scope) = match task {
         "check" => (Task::Check(arguments.options()?), arguments.lemma()?),
         "simulate" => {
@@ -130,8 +139,10 @@ pub fn sweep(
     let daemons: Vec<Daemon> =
         daemons.map(|name| parsed("daemon", name, str::parse)).collect::<PyResult<_>>()?;
     let parameters: Vec<(String, String)> = arguments.get("params")?.unwrap_or_default();
-    let (out, append) = (arguments.get::<PathBuf>("out")?, arguments.flag("append")?);
-    let (reading, mut caller) = (arguments.reading()?, arguments.sharing_caller()?);
+    let out = arguments.get::<PathBuf>("out")?;
+    let append = arguments.flag("append")?;
+    let reading = arguments.reading()?;
+    let mut caller = arguments.sharing_caller()?;
     // Both limits are for each point, and do not end the call.
     let timeout = caller.timeout.take();
     let memory = caller.memory.take();
@@ -195,8 +206,10 @@ fn on_symmetry<T: Send + 'static>(
     options: Bound<PyDict>,
     work: fn(Graph, Duration, &Context) -> Result<T, Error>,
 ) -> PyResult<T> {
-    let (py, arguments) = (options.py(), Arguments::new(options));
-    let (site, caller) = (Site::new(graph, &arguments)?, arguments.caller()?);
+    let py = options.py();
+    let arguments = Arguments::new(options);
+    let site = Site::new(graph, &arguments)?;
+    let caller = arguments.caller()?;
     site.landmarks.refuse_all().map_err(exception)?;
     let budget = arguments.parsed("budget", duration)?.unwrap_or(Symmetries::USUAL_BUDGET);
     arguments.finish("symmetry")?;
@@ -218,7 +231,8 @@ pub fn work(
     memory: Option<u64>,
     poll: Bound<PyAny>,
 ) -> PyResult<Vec<u8>> {
-    let (py, threads) = (poll.py(), Some(threads));
+    let py = poll.py();
+    let threads = Some(threads);
     let caller = Caller { threads, poll: Some(poll), ..Caller::default() };
     caller.run(py, move |context| remote::work(&piece, memory, &context.watch))
 }

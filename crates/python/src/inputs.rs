@@ -110,7 +110,8 @@ impl Subject {
 
     pub fn open(self) -> Result<Problem, Error> {
         let mut problem = Problem::new(self.algorithm.open("algorithm")?, self.site.open()?);
-        (problem.daemon, problem.parameters) = (self.daemon, self.parameters);
+        problem.daemon = self.daemon;
+        problem.parameters = self.parameters;
         Ok(problem)
     }
 }

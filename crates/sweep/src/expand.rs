@@ -123,7 +123,8 @@ fn expanded(text: &str) -> Result<Vec<String>, Error> {
 fn range(first: &str, rest: &str) -> Option<Vec<String>> {
     let (last, step) = rest.split_once(['+', '*']).unwrap_or((rest, "1"));
     let [first, last, step] = [first, last, step].map(|number| number.parse::<u64>().ok());
-    let (last, step) = (last?, step?);
+    let last = last?;
+    let step = step?;
     let next = |value: u64| {
         if rest.contains('*') { value.checked_mul(step) } else { value.checked_add(step) }
     };

@@ -60,7 +60,8 @@ pub fn fits(results: &[(&Job, Row)]) -> Vec<Fit> {
         sizes.sort_unstable();
         sizes.dedup();
         sizes.get(2)?;
-        let (power, exponential) = (line(&points, f64::ln), line(&points, |n| n));
+        let power = line(&points, f64::ln);
+        let exponential = line(&points, |n| n);
         let ([intercept, _, r_squared], growth) = match power[2] >= exponential[2] {
             true => (power, Growth::Polynomial { exponent: power[1] }),
             false => (exponential, Growth::Exponential { base: exponential[1].exp() }),
@@ -82,8 +83,10 @@ fn line(points: &[(f64, f64)], scale: fn(f64) -> f64) -> [f64; 3] {
     let mean = |of: &dyn Fn(f64, f64) -> f64| {
         points.iter().map(|&(n, y)| of(scale(n), y)).sum::<f64>() / points.len() as f64
     };
-    let (mid_x, mid_y) = (mean(&|x, _| x), mean(&|_, y| y));
-    let (xx, yy) = (mean(&|x, _| (x - mid_x).powi(2)), mean(&|_, y| (y - mid_y).powi(2)));
+    let mid_x = mean(&|x, _| x);
+    let mid_y = mean(&|_, y| y);
+    let xx = mean(&|x, _| (x - mid_x).powi(2));
+    let yy = mean(&|_, y| (y - mid_y).powi(2));
     let xy = mean(&|x, y| (x - mid_x) * (y - mid_y));
     [mid_y - xy / xx * mid_x, xy / xx, if yy > 1e-12 { xy * xy / (xx * yy) } else { 1.0 }]
 }

@@ -77,7 +77,8 @@ impl<'a> Review<'a> {
 
     fn judge(&mut self, job: &'a Job) -> Judgment {
         let is_alike = |other: &Job| {
-            let (this, that) = (&job.problem, &other.problem);
+            let this = &job.problem;
+            let that = &other.problem;
             this.source == that.source
                 && this.parameters == that.parameters
                 && this.scope == that.scope

@@ -130,7 +130,8 @@ pub fn fit(fit: &Fit) -> String {
         Growth::Polynomial { exponent } => format!("n^{exponent:.2}"),
         Growth::Exponential { base } => format!("{}^n", significant(base, 4)),
     };
-    let (series, factor) = (fit.series.escape_debug(), significant(fit.factor, 3));
+    let series = fit.series.escape_debug();
+    let factor = significant(fit.factor, 3);
     format!(
         "\n{series} grows like {factor} * {growth} (an estimate from {} points, R^2 = {:.4}).",
         fit.points, fit.r_squared

@@ -65,7 +65,8 @@ impl Kernel {
         }
         let mut module =
             JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
-        let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
+        let mut context = module.make_context();
+        let mut scratch = FunctionBuilderContext::new();
         context.func.signature.params.extend([AbiParam::new(types::I64); 4]);
         context.func.signature.returns.push(AbiParam::new(types::I64));
         let builder = FunctionBuilder::new(&mut context.func, &mut scratch);

@@ -37,7 +37,8 @@ pub(super) fn claims(watch: &Watch) -> Result<Vec<Claim>, Error> {
         |layer, daemon| in_order(networks.len(), |at| trial(&networks[at], layer, daemon, watch));
     let [leader, mutex] =
         [Layer::Leader, Layer::Mutex].map(|layer| trials(layer, Daemon::FairDistributed));
-    let (leader, mutex) = (leader?, mutex?);
+    let leader = leader?;
+    let mutex = mutex?;
     let sizes =
         format!("{GRAPHS}, with one corrupted run on each of {LABELINGS} sampled port labelings");
     let theorem = |claim, says, trials: &[Trial]| {
@@ -115,7 +116,9 @@ pub(super) fn claims(watch: &Watch) -> Result<Vec<Claim>, Error> {
 }
 
 fn trial(network: &Network, layer: Layer, daemon: Daemon, watch: &Watch) -> Result<Trial, Error> {
-    let (mut random, mut follows_ports, mut all_solved) = (Random::new(0, 0), true, true);
+    let mut random = Random::new(0, 0);
+    let mut follows_ports = true;
+    let mut all_solved = true;
     for _ in 0..LABELINGS {
         let network = network.with_random_ports(&mut random);
         let algorithm = Universal::new(&network, layer, daemon)?;
@@ -129,9 +132,10 @@ fn trial(network: &Network, layer: Layer, daemon: Daemon, watch: &Watch) -> Resu
     let Some(witness) = symmetry(network, watch)?.under(daemon).witness.clone() else {
         return Ok(Trial { solvable: true, follows_ports, follows_sigma: all_solved });
     };
-    let (algorithm, adversary) =
-        (Universal::new(&witness.apply(network), layer, daemon)?, Adversary(&witness));
-    let (start, quiet) = (adversary.start(&algorithm, &mut random), watch.quiet());
+    let algorithm = Universal::new(&witness.apply(network), layer, daemon)?;
+    let adversary = Adversary(&witness);
+    let start = adversary.start(&algorithm, &mut random);
+    let quiet = watch.quiet();
     let simulation = Simulation::new(&algorithm, daemon, Some(start), &Default::default(), &quiet)?;
     let follows_sigma = simulation.under(&adversary).run(0)?.explanation.is_some();
     Ok(Trial { solvable: false, follows_ports, follows_sigma })
@@ -161,7 +165,8 @@ fn symmetry(network: &Network, watch: &Watch) -> Result<Symmetry, Error> {
 }
 
 fn lemma_1(watch: &Watch) -> Result<Claim, Error> {
-    let (ring, mut solvable) = (Graph::from("ring:4").network()?, 0);
+    let ring = Graph::from("ring:4").network()?;
+    let mut solvable = 0;
     for flips in 0..16 {
         let ports =
             (0..4).flat_map(|p| [0, 1].map(|port| ring.neighbors(p)[port ^ (flips >> p & 1)]));

@@ -10,7 +10,8 @@ use super::{run, symmetry};
 use crate::claim::Claim;
 
 pub(super) fn figure_1(watch: &Watch) -> Result<Claim, Error> {
-    let (network, n) = (Graph::from("path:3").network()?, 3);
+    let network = Graph::from("path:3").network()?;
+    let n = 3;
     let trees: Vec<_> = (0..n).map(|p| mismarked(&network, p, 2 * (n - 1))).collect();
     let enabled = (0..n).filter(|&p| is_enabled(&network, &trees, p)).count();
     let leaders =
@@ -39,7 +40,8 @@ fn mismarked(network: &Network, p: usize, depth: usize) -> Tree {
 
 /// Rules 1 to 4, given that the registers are correct. None of them looks at a mark under the root.
 fn is_enabled(network: &Network, trees: &[Tree], p: usize) -> bool {
-    let (own, depth) = (&trees[p], 2 * (network.nodes() - 1));
+    let own = &trees[p];
+    let depth = 2 * (network.nodes() - 1);
     let differs = |((_, child), &q): (&(u32, Tree), &u32)| {
         let theirs = &trees[q as usize];
         theirs.height() <= depth && child != theirs.cut(depth - 1)
@@ -65,7 +67,8 @@ pub(super) fn definition_2(watch: &Watch) -> Result<Claim, Error> {
     let path = Graph::from("path:3").network()?;
     let [on_path, on_octahedron] =
         [&path, &octahedron].map(|network| fewest_colors(network, watch));
-    let (on_path, on_octahedron) = (on_path?, octahedron.nodes() / on_octahedron?);
+    let on_path = on_path?;
+    let on_octahedron = octahedron.nodes() / on_octahedron?;
     let sigma = symmetry(&path, watch)?.distributed.any_ports.lower;
     let stable = symmetry(&octahedron, watch)?.central.given_ports.lower;
     let computed = format!(
@@ -78,7 +81,8 @@ pub(super) fn definition_2(watch: &Watch) -> Result<Claim, Error> {
 
 /// Tries every coloring. Nothing is asked of the ports between two colors.
 fn fewest_colors(network: &Network, watch: &Watch) -> Result<usize, Error> {
-    let (n, views) = (network.nodes(), symmetry(network, watch)?.view_classes);
+    let n = network.nodes();
+    let views = symmetry(network, watch)?.view_classes;
     let fits = |colors: usize, number: usize| {
         let color = |p: usize| number / colors.pow(p as u32) % colors;
         let links =

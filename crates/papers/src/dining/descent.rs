@@ -34,7 +34,8 @@ pub(super) fn outcomes<A: Algorithm>(
     letters: &[Letter],
     i: usize,
 ) -> Result<Vec<Letter>, Error> {
-    let (states, mut outcomes) = (alphabet.states(letters), Vec::new());
+    let states = alphabet.states(letters);
+    let mut outcomes = Vec::new();
     for action in algorithm.enabled(&states, i)? {
         let next = algorithm.successors(&states, &[(i, action)])?;
         outcomes.extend(next.iter().map(|(next, _)| alphabet.letters(next)[i]));

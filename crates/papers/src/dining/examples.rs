@@ -25,7 +25,8 @@ fn printed(letters: &[Letter], bonds: &[usize], anti_bonds: &[usize]) -> Annotat
 }
 
 fn examples() -> Claim {
-    let (first, second) = ([WL, WR, SL, WL, H, DR], [WR, H, SL, DR, WR, WL, DL]);
+    let first = [WL, WR, SL, WL, H, DR];
+    let second = [WR, H, SL, DR, WR, WL, DL];
     let cases = [
         (printed(&first, &[1, 4], &[2, 6]), [4, 5, 1, 4, 4, 5, 7]),
         (printed(&first, &[1, 5], &[2]), [4, 7, 1, 5, 3, 3, 7]),
@@ -50,11 +51,13 @@ fn figure() -> Result<Claim, Error> {
     let instance = ring("dining", 6)?.instance()?;
     let algorithm = &instance.roomy();
     let alphabet = Alphabet::new(algorithm)?;
-    let (mut now, mut lowered) = (printed(&[WL, WR, DL, DL, DL, SR], &[1, 5], &[2]), Vec::new());
+    let mut now = printed(&[WL, WR, DL, DL, DL, SR], &[1, 5], &[2]);
+    let mut lowered = Vec::new();
     for i in MOVERS.map(|mover| mover - 1) {
         let letter = lucky(&now, i, &outcomes(algorithm, &alphabet, &now.letters, i)?);
         let Some(next) = letter.and_then(|letter| now.after(i, letter).pop()) else { break };
-        let (old, new) = (now.measure(), next.measure());
+        let old = now.measure();
+        let new = next.measure();
         lowered.extend(
             (0..7).find(|&part| old[part] != new[part]).filter(|_| new < old).map(|part| part + 1),
         );

@@ -126,7 +126,8 @@ impl Annotated {
 
     /// Delta, to be compared lexicographically.
     pub fn measure(&self) -> [i64; 7] {
-        let (n, pair) = (self.letters.len(), |i| pair(&self.letters, i));
+        let n = self.letters.len();
+        let pair = |i| pair(&self.letters, i);
         let weigh = |list: &[usize], weights| {
             list.iter().map(|&i| pair(i).0.weight(weights) + pair(i).1.weight(weights)).sum()
         };
@@ -163,7 +164,8 @@ impl Annotated {
 
     /// The lists after process `i` takes this letter. A new bond leaves a choice of anti-bonds.
     pub fn after(&self, i: usize, letter: Letter) -> Vec<Self> {
-        let (n, mut next) = (self.letters.len(), self.clone());
+        let n = self.letters.len();
+        let mut next = self.clone();
         let before = (i + n - 1) % n;
         next.letters[i] = letter;
         if letter != H || self.bonds.contains(&i) || self.bonds.contains(&before) {

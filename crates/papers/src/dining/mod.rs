@@ -123,7 +123,8 @@ fn worst_from(letter: &str, mut problem: Problem, watch: &Watch) -> Result<Fract
 }
 
 fn from_every_start(watch: &Watch) -> Result<Claim, Error> {
-    let (mut options, mut reports) = (Options::default(), Vec::new());
+    let mut options = Options::default();
+    let mut reports = Vec::new();
     options.within = Some(0);
     for n in 2..=3 {
         let instance = ring("dining-original", n)?.instance()?;
@@ -146,7 +147,8 @@ fn from_every_start(watch: &Watch) -> Result<Claim, Error> {
 
 /// Neighbors that eat together are a meal, so equal expected times mean that the two coincide.
 fn lockstep(watch: &Watch) -> Result<Claim, Error> {
-    let (mut times, mut holds) = (Vec::new(), true);
+    let mut times = Vec::new();
+    let mut holds = true;
     for n in 2..=8 {
         let mut problem = ring("dining", n)?.with_daemon(Daemon::Synchronous);
         let meal = worst_from("H", problem.clone(), watch)?;

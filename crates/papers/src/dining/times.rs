@@ -44,7 +44,9 @@ fn printed(m: i64, i: i64) -> Fraction {
 }
 
 pub(super) fn claims(watch: &Watch) -> Result<Vec<Claim>, Error> {
-    let (mut first, mut second, mut whole) = (Vec::new(), Vec::new(), Vec::new());
+    let mut first = Vec::new();
+    let mut second = Vec::new();
+    let mut whole = Vec::new();
     for n in 4..=40 {
         first.push(steps(&vec![SR; n], is_line(n - 2, WL), watch)?);
         second.push(steps_to_end(&line(n, n - 2, WL), watch)?);
@@ -82,7 +84,8 @@ pub(super) fn claims(watch: &Watch) -> Result<Vec<Claim>, Error> {
             "r(i) = 8(3 2^(m-1) + 5m - 6 - i) for i < m",
             &times,
             |t, i| {
-                let (m, at) = (m(t.n), i as i64);
+                let m = m(t.n);
+                let at = i as i64;
                 at >= m || t.r[i] == printed(m, at)
             },
         ),
@@ -91,7 +94,8 @@ pub(super) fn claims(watch: &Watch) -> Result<Vec<Claim>, Error> {
             "r(i) = 8(3(2^(m-1) - 2^(i-m)) - 2m + i + 1) for i >= m",
             &times,
             |t, i| {
-                let (m, at) = (m(t.n), i as i64);
+                let m = m(t.n);
+                let at = i as i64;
                 at < m
                     || t.r[i]
                         == (8 * (3 * ((1 << (m - 1)) - (1 << (at - m))) - 2 * m + at + 1)).into()
@@ -102,7 +106,8 @@ pub(super) fn claims(watch: &Watch) -> Result<Vec<Claim>, Error> {
             "(our correction) r(i) = 8(c 2^(m-1) - 2 - i) up to h = floor(n/2), and then 8(c(2^(m-1) - 2^(i-h)) - n + 2 + i)",
             &times,
             |t, i| {
-                let (n, at) = (t.n as i64, i as i64);
+                let n = t.n as i64;
+                let at = i as i64;
                 let rest = if at <= n / 2 { 2 + at } else { (c(t.n) << (at - n / 2)) + n - 2 - at };
                 t.r[i] == (8 * ((c(t.n) << (m(t.n) - 1)) - rest)).into()
             },
@@ -177,7 +182,8 @@ fn last_rule() -> Result<Claim, Error> {
         let instance = ring("dining-original", n as u64)?.instance()?;
         let algorithm = &instance.roomy();
         let alphabet = Alphabet::new(algorithm)?;
-        let (mut open, mut seen) = (vec![vec![SR; n]], HashSet::new());
+        let mut open = vec![vec![SR; n]];
+        let mut seen = HashSet::new();
         while let Some(letters) = open.pop() {
             let (Some(p), states) = (mover(&letters), alphabet.states(&letters)) else { continue };
             for action in algorithm.enabled(&states, p)? {

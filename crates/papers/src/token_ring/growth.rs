@@ -73,7 +73,8 @@ fn space(
     formula: &str,
     bound: impl Fn(f64) -> f64,
 ) -> Result<Claim, Error> {
-    let (mut bits, mut ratios) = (Vec::new(), Vec::new());
+    let mut bits = Vec::new();
+    let mut ratios = Vec::new();
     for n in [12, 60, 840, 2520] {
         let instance = ring(algorithm, n)?.instance()?;
         let algorithm = instance.packed::<8>().expect("three small counters fit in a word");

@@ -31,7 +31,8 @@ legitimate count(p in processes: p.privileged) == 1
 ";
 
 pub(super) fn claims(watch: &Watch) -> Result<[Claim; 6], Error> {
-    let (sync, plain) = (Source::find(SYNC)?.text, Options::default());
+    let sync = Source::find(SYNC)?.text;
+    let plain = Options::default();
     let toss = "choose { 1/2: signal := go | 1/2: t := (left.t + 1) % m }";
     let never =
         check_each(2..=6, edited(&sync, toss, "signal := random {wait, go}"), &plain, watch)?;
@@ -44,8 +45,8 @@ pub(super) fn claims(watch: &Watch) -> Result<[Claim; 6], Error> {
             Report { converges: false, .. } => format!("diverges at {n}"),
             _ => format!("stabilizes at {n}"),
         };
-        let (computed, sizes) =
-            (list((2..).zip(&reports).map(outcome)), format!("n = 2..{largest}"));
+        let computed = list((2..).zip(&reports).map(outcome));
+        let sizes = format!("n = 2..{largest}");
         Ok::<_, Error>(Claim::new(name, says, computed, &sizes, reports.iter().all(correct)))
     };
     Ok([
@@ -96,7 +97,8 @@ fn edited(text: &str, old: &str, new: &str) -> impl Fn(u64) -> Result<Problem, E
 
 /// A move depends only on the states of the process and of its left neighbor.
 fn crossover() -> Result<Claim, Error> {
-    let (mut pairs, mut differences) = (0, 0);
+    let mut pairs = 0;
+    let mut differences = 0;
     for n in 2..=5 {
         let instances = [ring(CROSSED, n)?.instance()?, on_ring(WRITTEN_OUT, n).instance()?];
         let both = instances.each_ref().map(|instance| instance.roomy());

@@ -127,7 +127,8 @@ impl Problem {
             watch,
             |simulation| {
                 let (run, recording) = simulation.record(batch.first)?;
-                let (sampler, starts) = (simulation.sampler().into(), simulation.starts().into());
+                let sampler = simulation.sampler().into();
+                let starts = simulation.starts().into();
                 let part = Sampled { runs: vec![run], sampler, starts };
                 Ok(problem.answer(&built, batch, part, Some(recording)))
             }

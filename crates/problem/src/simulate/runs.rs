@@ -53,9 +53,11 @@ impl Runs {
         width: Option<usize>,
     ) -> impl Iterator<Item = Result<Self, Error>> {
         let share = |width: usize| batch.runs.div_ceil(4 * width.max(1) as u64).min(MOST);
-        let (size, end) = (width.map_or(batch.runs, share), batch.first + batch.runs);
+        let size = width.map_or(batch.runs, share);
+        let end = batch.first + batch.runs;
         (batch.first..end).step_by(size as usize).map(move |first| {
-            let (numbers, built) = (first..end.min(first.saturating_add(size)), built.clone());
+            let numbers = first..end.min(first.saturating_add(size));
+            let built = built.clone();
             Ok(Self { problem: problem.clone(), batch: batch.clone(), numbers, built: Some(built) })
         })
     }
@@ -71,7 +73,8 @@ impl Piece for Runs {
             let built = built.clone().map_or_else(|| problem.build().map(Rc::new), Ok)?;
             return sample(batch, &built, numbers.clone(), watch);
         }
-        let (builder, count) = (problem.builder()?, numbers.end.saturating_sub(numbers.start));
+        let builder = problem.builder()?;
+        let count = numbers.end.saturating_sub(numbers.start);
         watch.begin("simulating", Some(count));
         let parts = in_order(count as usize, |offset| {
             let index = numbers.start + offset as u64;
@@ -101,7 +104,8 @@ fn sample(
     with_algorithm!(
         built,
         |algorithm| batch.with_simulation(algorithm, built.daemon, watch, |simulation| {
-            let (sampler, starts) = (simulation.sampler().into(), simulation.starts().into());
+            let sampler = simulation.sampler().into();
+            let starts = simulation.starts().into();
             Ok(Sampled { runs: simulation.runs(numbers)?, sampler, starts })
         }),
         1,

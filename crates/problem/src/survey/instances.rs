@@ -92,7 +92,8 @@ impl Instances {
             Ok(instances) => instances.into_iter().map(Ok).collect(),
             Err(error) => vec![Err(error)],
         });
-        let (mut rest, mut before) = (flat.peekable(), 0);
+        let mut rest = flat.peekable();
+        let mut before = 0;
         iter::from_fn(move || {
             let size = width.map_or(MOST, |width| (before / (8 * width.max(1))).clamp(1, MOST));
             let instances: Vec<_> =
@@ -111,7 +112,8 @@ impl Piece for Instances {
     type Part = Found;
 
     fn run(&self, watch: &Watch) -> Result<Found, Error> {
-        let (builder, mut options) = (self.problem.builder()?, self.options.clone());
+        let builder = self.problem.builder()?;
+        let mut options = self.options.clone();
         options.memory.get_or_insert_with(restab_check::default_memory);
         let check = |at: usize| self.instances[at].check(&builder, &options, &watch.quiet());
         let end = AtomicUsize::new(usize::MAX);

@@ -141,7 +141,8 @@ impl Survey {
         if !report.holds() {
             return Self { failure: Some(case), ..counted };
         }
-        let (graph, worst) = (|| setting.graph.clone(), || report.worst.clone());
+        let graph = || setting.graph.clone();
+        let worst = || report.worst.clone();
         let tightest = |verdict: &ClaimVerdict| Tightest {
             verdict: verdict.clone(),
             graph: graph(),
@@ -204,7 +205,8 @@ impl Survey {
         }
         self.warnings.retain(|warning| later.warnings.contains(warning));
         if is_first || exceeds(&later.worst, &self.worst) {
-            (self.worst, self.worst_instance) = (later.worst, later.worst_instance);
+            self.worst = later.worst;
+            self.worst_instance = later.worst_instance;
         }
     }
 

@@ -69,7 +69,8 @@ pub fn subject(setting: &Setting) -> String {
     let mut scope: String =
         [init, clause(("from", from)), clause(("to", to))].into_iter().flatten().collect();
     scope.extend((!scope.is_empty()).then_some(','));
-    let (algorithm, graph) = (setting.algorithm.escape_debug(), Printable::new(&setting.graph));
+    let algorithm = setting.algorithm.escape_debug();
+    let graph = Printable::new(&setting.graph);
     let part = if setting.largest_component { "the largest component of " } else { "" };
     format!("{algorithm} on {part}{graph}{with}{parameters}{scope}")
 }

@@ -2,7 +2,8 @@ use super::{Block, check::interval, counted, counterexample, join, run, subject}
 use crate::{Answer, Replayed};
 
 pub fn replay(answer @ Answer { setting, result }: &Answer<Replayed>) -> String {
-    let (names, mut parts) = (&setting.names, vec![headline(answer)]);
+    let names = &setting.names;
+    let mut parts = vec![headline(answer)];
     if let Some((recording, ending)) = result.run.as_ref().zip(ending(result)) {
         let trace = run::trace(names, &recording.trace, &recording.round_ends, true);
         parts.extend([Block::Paragraph(ending + ":"), Block::Lines(trace)]);

@@ -23,7 +23,8 @@ pub fn simulation(answer @ Answer { setting, result }: &Answer<Simulated>) -> St
 pub fn estimates(Answer { setting, result }: &Answer<Simulated>) -> Vec<Block> {
     let Simulated { daemon, seed, summary, .. } = result;
     let verb = if result.faults.is_some() { "recovered" } else { "converged" };
-    let (converged, runs) = (grouped(summary.converged), counted(summary.runs, "run"));
+    let converged = grouped(summary.converged);
+    let runs = counted(summary.runs, "run");
     let is_broken = result.holds() == Some(false) && summary.deadlocked == 0;
     let caveat = match (is_broken, result.stable) {
         (true, _) => ", but a promise is broken",
@@ -117,7 +118,8 @@ fn histogram(Sample { min, histogram, .. }: &Sample) -> Block {
     const WIDTH: u64 = 40;
     let most = histogram.counts.iter().copied().max().unwrap_or(1);
     let bin = |(index, &count): (u64, &u64)| {
-        let (low, high) = (min + index * histogram.width, min + (index + 1) * histogram.width - 1);
+        let low = min + index * histogram.width;
+        let high = min + (index + 1) * histogram.width - 1;
         let range = if low == high { low.to_string() } else { format!("{low}..{high}") };
         vec![range, count.to_string(), "#".repeat((count * WIDTH).div_ceil(most) as usize)]
     };
@@ -181,7 +183,8 @@ pub fn situation<A: Algorithm>(
     session: &Session<A>,
     choices: &[(usize, Vec<Action>)],
 ) -> String {
-    let (cost, mut notes) = (session.cost(), Vec::new());
+    let cost = session.cost();
+    let mut notes = Vec::new();
     notes.extend(session.at_target().then(|| styled(GOOD, "In the target.")));
     notes.extend(
         session

@@ -22,7 +22,8 @@ pub fn findings(survey: &Survey) -> Vec<Block> {
     } else {
         format!(" with all {}", check::and(&varied))
     };
-    let (algorithm, graph) = (survey.algorithm.escape_debug(), Printable::new(&survey.graph));
+    let algorithm = survey.algorithm.escape_debug();
+    let graph = Printable::new(&survey.graph);
     let instances = counted(survey.instances, "instance");
     let daemon = match &survey.daemons[..] {
         [] => String::new(),

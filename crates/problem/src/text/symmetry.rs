@@ -25,7 +25,8 @@ pub struct Explanation {
 }
 
 pub fn explain(found: &Symmetries) -> Explanation {
-    let (Symmetries { names, symmetry, .. }, graph) = (found, Printable::new(&found.graph));
+    let Symmetries { names, symmetry, .. } = found;
+    let graph = Printable::new(&found.graph);
     let sizes = format!(
         "{} and {}",
         counted(found.nodes as u64, "node"),
@@ -140,8 +141,8 @@ impl SymmetryTally {
 
 impl fmt::Display for SymmetryTally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (networks, [distributed, central]) =
-            (counted(self.networks, "network"), self.unsolvable);
+        let networks = counted(self.networks, "network");
+        let [distributed, central] = self.unsolvable;
         writeln!(
             f,
             "\nOf {networks}, some ports make election and mutual exclusion unsolvable on {distributed} under a distributed daemon, and on {central} under a central one."
