@@ -254,7 +254,7 @@ fn the_cheapest_engine_answers_and_the_others_say_why_not() {
         problem.check(&Options::default(), &Watch::default()).unwrap().result.engines
     };
     assert_eq!(
-        engines("herman", "ring:13"),
+        engines("herman", "ring:17"),
         ["descent declines: coins are tossed", "factored answers"]
     );
     assert_eq!(engines("dijkstra", "ring:7").last().unwrap(), "descent answers");
