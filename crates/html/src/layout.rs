@@ -112,7 +112,7 @@ fn line(network: &Network, center: usize, whole: bool) -> Option<Placed> {
     let place = |at: usize| {
         let row = at / width;
         let column = at % width;
-        [if row % 2 == 0 { column } else { width - 1 - column } as f64, row as f64]
+        [if row.is_multiple_of(2) { column } else { width - 1 - column } as f64, row as f64]
     };
     let points = (0..order.len()).map(place).collect();
     Some((Shape::Line, order, points))
