@@ -12,7 +12,7 @@
 //!
 //! | To | Start at |
 //! | --- | --- |
-//! | Check, search or simulate | [`Problem`] |
+//! | Check, prove, search or simulate | [`Problem`] |
 //! | Do so over many networks, parameters and daemons | [`sweep`] |
 //! | Ask where election is solvable | [`Graph::symmetry`] |
 //! | Make a web page of a result | [`html::Page`] |
@@ -37,10 +37,11 @@ pub use restab_graph as graph;
 pub use restab_lang as lang;
 pub use restab_papers as papers;
 pub use restab_problem::{
-    Answer, Batch, Case, ClaimEstimate, Error, Graph, Native, Problem, Replayed, Saved, Scope,
-    Searched, Setting, Simulated, Size, Source, Survey, Symmetries, Tightest, TooLarge, Varied,
-    allocator::Allocator,
+    Answer, Batch, Case, Certificate, ClaimEstimate, Doubt, Error, Graph, Native, Problem, Proof,
+    Replayed, Saved, Scope, Searched, Setting, Simulated, Size, Source, Survey, Symmetries,
+    Tightest, TooLarge, Varied, allocator::Allocator,
 };
+pub use restab_prove as prove;
 pub use restab_sim as sim;
 pub use restab_symbolic as symbolic;
 pub use restab_symmetry as symmetry;

@@ -5,7 +5,7 @@
 Fraction(48, 7)
 """
 
-from restab._calls import algorithms, check, simulate, sweep, symmetries, symmetry
+from restab._calls import algorithms, check, prove, simulate, sweep, symmetries, symmetry, verify
 from restab._check import (
     Boundedness,
     Case,
@@ -27,6 +27,7 @@ from restab._check import (
 from restab._errors import Error, InputError, LimitError, Notice, SourceError
 from restab._inputs import Source
 from restab._native import VERSION as __version__
+from restab._proof import Doubt, Proof
 from restab._result import Result
 from restab._simulation import (
     ClaimEstimate,
@@ -50,6 +51,7 @@ __all__ = [
     "ClaimVerdict",
     "Counterexample",
     "Decision",
+    "Doubt",
     "Error",
     "Estimate",
     "Fit",
@@ -62,6 +64,7 @@ __all__ = [
     "MeanService",
     "Move",
     "Notice",
+    "Proof",
     "Recording",
     "Result",
     "Samples",
@@ -85,8 +88,10 @@ __all__ = [
     "__version__",
     "algorithms",
     "check",
+    "prove",
     "simulate",
     "sweep",
     "symmetries",
     "symmetry",
+    "verify",
 ]

@@ -11,6 +11,7 @@ from restab._check import Check, Search, Survey
 from restab._errors import LimitError
 from restab._garbage import no_collections
 from restab._inputs import Algorithm, Graph, NetworkX, Parameter, Path, Start, Time
+from restab._proof import Proof
 from restab._result import build
 from restab._simulation import Simulation
 from restab._sweep import Sweep
@@ -21,12 +22,15 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Options(TypedDict, total=False):
-    format: str | None
-    largest_component: bool
+class Limits(TypedDict, total=False):
     timeout: Time | None
     memory: int | str | None
     threads: int | None
+
+
+class Options(Limits, total=False):
+    format: str | None
+    largest_component: bool
 
 
 class Landmarks(Options, total=False):
@@ -35,9 +39,13 @@ class Landmarks(Options, total=False):
     ports: Iterable[Iterable[int]] | Literal["all"] | None
 
 
-class Subject(Landmarks, total=False):
+class Choices(TypedDict, total=False):
     daemon: str | None
     params: Mapping[str, Parameter] | None
+
+
+class Subject(Landmarks, Choices):
+    pass
 
 
 class Grid(Options, total=False):
@@ -80,6 +88,10 @@ class SearchOptions(Subject, Lemma, total=False):
     seed: int | None
 
 
+class ProveOptions(Limits, Choices, Lemma, total=False):
+    certificate: Path | None
+
+
 class SimulateOptions(Subject, Simulating, total=False):
     run: int | None
 
@@ -96,7 +108,9 @@ class SimulateSweepOptions(Grid, Simulating):
     pass
 
 
-_KINDS = {kind.__name__: kind for kind in (Check, Search, Simulation, Survey, Sweep, Symmetry)}
+_KINDS = {
+    kind.__name__: kind for kind in (Check, Proof, Search, Simulation, Survey, Sweep, Symmetry)
+}
 
 
 def algorithms() -> dict[str, str]:
@@ -150,6 +164,27 @@ def check(
         if finished := vars(error).pop("_outcome", None):
             error.survey = build(Survey, finished, _inputs.code("check", inputs, given))
         raise
+    return result
+
+
+def prove(algorithm: Algorithm, graph: str | None = None, **options: Unpack[ProveOptions]) -> Proof:
+    """Prove or refute each verdict for rings or paths of every size.
+
+    The graph is "ring:3..", "ring:3..+2", "path:2.." or the like. By default it is every size of
+    the algorithm's own shape.
+
+    Options:
+        daemon, params, from_, to, memory, timeout, threads: as for `check`.
+        certificate: a file for the proof, which `verify` checks.
+    """
+    inputs = _inputs.algorithm(algorithm), graph
+    result: Proof = _call("prove", inputs, _inputs.options(dict(options)))
+    return result
+
+
+def verify(certificate: Path, **options: Unpack[Limits]) -> Proof:
+    """Check a certificate, and raise `InputError` unless all that it claims is so."""
+    result: Proof = _call("verify", (certificate,), _inputs.options(dict(options)))
     return result
 
 

@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
 from typing import final
 
-from restab._inputs import AlgorithmInput, GraphInput
+from restab._inputs import AlgorithmInput, GraphInput, Path
 
 __all__ = [
     "EDGE_ATTRIBUTES",
@@ -12,10 +12,12 @@ __all__ = [
     "algorithms",
     "check",
     "command",
+    "prove",
     "simulate",
     "sweep",
     "symmetries",
     "symmetry",
+    "verify",
     "work",
 ]
 
@@ -39,6 +41,8 @@ class Outcome:
 def algorithms() -> list[tuple[str, str]]: ...
 def command(arguments: Sequence[str], launcher: Sequence[str]) -> int: ...
 def check(algorithm: AlgorithmInput, graph: GraphInput, options: dict[str, object]) -> Outcome: ...
+def prove(algorithm: AlgorithmInput, graph: str | None, options: dict[str, object]) -> Outcome: ...
+def verify(certificate: Path, options: dict[str, object]) -> Outcome: ...
 def simulate(
     algorithm: AlgorithmInput, graph: GraphInput, options: dict[str, object]
 ) -> Outcome: ...

@@ -14,6 +14,7 @@ mod html;
 mod limits;
 #[cfg(unix)]
 mod outputs;
+mod prove;
 mod remote;
 mod simulate;
 mod stored;

@@ -7,6 +7,7 @@ mod check;
 mod counterexample;
 mod export;
 mod generate;
+mod prove;
 mod reference;
 mod sampled;
 mod serializing;
@@ -23,9 +24,11 @@ fn for_seeds(cases: u64, wanted: &[&str], property: impl Fn(u64) -> Vec<&'static
     let cases = number("RESTAB_CASES", cases);
     let seeds = (first..first + cases).into_par_iter();
     let labels: Vec<_> = seeds.flat_map_iter(&property).collect();
+    let mut counts = std::collections::BTreeMap::new();
+    labels.iter().for_each(|label| *counts.entry(label).or_insert(0) += 1);
+    println!("{counts:?}");
     for label in wanted {
-        let count = labels.iter().filter(|found| *found == label).count();
-        println!("{label}: {count}");
+        let count = counts.get(label).copied().unwrap_or(0);
         assert!(count >= 3, "only {count} of {cases} cases had `{label}`");
     }
 }

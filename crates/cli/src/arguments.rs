@@ -24,6 +24,13 @@ pub(super) struct Subject {
     #[command(flatten)]
     landmarks: Landmarks,
 
+    #[command(flatten)]
+    choices: Choices,
+}
+
+/// What an algorithm leaves open.
+#[derive(Args)]
+pub(super) struct Choices {
     /// central, distributed, synchronous, locally-central, bounded:K, fair-central,
     /// fair-distributed, random-central or random-distributed [default: the algorithm's own]
     #[arg(long, short)]
@@ -32,6 +39,15 @@ pub(super) struct Subject {
     /// Set a parameter, as in k=3, bias=0.3 or k=n+1
     #[arg(long = "param", short, value_name = "NAME=VALUE", value_parser = assignment)]
     parameters: Vec<(String, String)>,
+}
+
+impl Choices {
+    pub fn problem(&self, source: Source, graph: Graph) -> Problem {
+        let mut problem = Problem::new(source, graph);
+        problem.daemon = self.daemon;
+        problem.parameters.clone_from(&self.parameters);
+        problem
+    }
 }
 
 impl Subject {
@@ -43,10 +59,7 @@ impl Subject {
     pub fn varied_problem(&self) -> Result<(Problem, Varied), Error> {
         let source = Source::find(&self.algorithm)?;
         let graph = self.reading.find(&self.graph)?;
-        let mut problem = Problem::new(source, self.landmarks.on(&graph)?);
-        problem.daemon = self.daemon;
-        problem.parameters.clone_from(&self.parameters);
-        Ok((problem, self.landmarks.varied()))
+        Ok((self.choices.problem(source, self.landmarks.on(&graph)?), self.landmarks.varied()))
     }
 }
 

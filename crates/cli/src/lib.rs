@@ -18,6 +18,7 @@ mod lock;
 mod node;
 mod page;
 mod progress;
+mod prove;
 mod simulate;
 mod sweep;
 mod symmetry;
@@ -58,6 +59,8 @@ enum Command {
     },
     /// Prove or refute convergence, closure and invariants, and bound the worst expected steps
     Check(check::Check),
+    /// Prove or refute the same for rings or paths of every size
+    Prove(prove::Prove),
     /// Sample runs, on networks of any size
     Simulate(simulate::Simulate),
     /// Check or simulate over lists and ranges of networks, parameters and daemons
@@ -159,6 +162,7 @@ impl Command {
                 })?;
             }
             Self::Check(check) => return check.run(console),
+            Self::Prove(prove) => return prove.run(console),
             Self::Simulate(simulate) => return simulate.run(console),
             Self::Sweep(sweep) => return sweep.run(console),
             Self::Symmetry(symmetry) => return symmetry.run(console),

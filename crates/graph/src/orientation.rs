@@ -1,12 +1,28 @@
 use std::{fmt, sync::Arc};
 
-use crate::Network;
+use crate::{Family, Network};
 
 /// The networks on which `left` and `right` mean something.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
     Ring,
     Path,
+}
+
+impl Shape {
+    /// The fewest nodes that it can have.
+    pub fn least(self) -> usize {
+        match self {
+            Self::Ring => 2,
+            Self::Path => 1,
+        }
+    }
+
+    /// The network `ring:N` or `path:N`. There must be one.
+    pub fn network(self, nodes: usize) -> Network {
+        let family = format!("{self}:{nodes}").parse::<Family>();
+        family.and_then(|family| family.build()).expect("there is a network of this size")
+    }
 }
 
 impl fmt::Display for Shape {

@@ -49,7 +49,7 @@ impl Page {
     }
 }
 
-fn warn(body: &mut Markup, warnings: &[Warning]) {
+pub(super) fn warn(body: &mut Markup, warnings: &[Warning]) {
     for warning in warnings {
         body.paragraph(&format!("{} {warning}.", styled(STRONG, "Warning:")));
     }

@@ -8,6 +8,7 @@ mod claims;
 mod film;
 mod layout;
 mod markup;
+mod proof;
 mod runs;
 mod simulate;
 mod sweep;

@@ -59,7 +59,7 @@ pub(crate) struct Diagnostic {
     pub labels: Vec<(Span, String)>,
     notes: Vec<String>,
     help: Option<String>,
-    refusal: bool,
+    pub refusal: bool,
     outgrown: bool,
 }
 

@@ -172,6 +172,11 @@ impl Instance {
     pub fn roomy(&self) -> Packed<'_, { limits::STATE_BYTES }> {
         Packed::new(self)
     }
+
+    /// The same with neither machine code nor tables, for those who trust only the interpreter.
+    pub fn plain(&self) -> Packed<'_, { limits::STATE_BYTES }> {
+        Packed::interpreted(self)
+    }
 }
 
 fn orient(program: &Program, network: &Network) -> Result<Network> {

@@ -52,13 +52,7 @@ impl Program {
 
     /// What decides the states of the processes, and the daemon.
     pub fn shaping(&self) -> impl Iterator<Item = &Expr> {
-        let variables = self.variables.iter().flat_map(|variable| {
-            let ends = match &variable.domain {
-                Domain::Range(ends) | Domain::Unbounded(ends) => ends.as_slice(),
-                _ => &[],
-            };
-            ends.iter().chain(&variable.condition).chain(&variable.default)
-        });
+        let variables = self.variables.iter().flat_map(Variable::expressions);
         let bound =
             if let DefaultDaemon::Bounded(bound) = &self.daemon { Some(bound) } else { None };
         variables.chain(bound).chain(self.fake_ids.map(|at| &self.constants[at].value))
@@ -93,6 +87,17 @@ pub(crate) struct Variable {
     /// Which processes have it, and what it reads as at the others.
     pub condition: Option<Expr>,
     pub default: Option<Expr>,
+}
+
+impl Variable {
+    /// What decides its values at a process.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let ends = match &self.domain {
+            Domain::Range(ends) | Domain::Unbounded(ends) => ends.as_slice(),
+            _ => &[],
+        };
+        ends.iter().chain(&self.condition).chain(&self.default)
+    }
 }
 
 #[derive(Debug, Clone)]

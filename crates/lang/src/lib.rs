@@ -8,6 +8,7 @@
 #[cfg_attr(not(feature = "jit"), allow(dead_code))]
 mod analysis;
 mod diagnostic;
+mod directions;
 mod fields;
 mod ids;
 mod instance;
@@ -28,6 +29,7 @@ mod symbolic;
 mod syntax;
 mod table;
 mod typing;
+mod uniform;
 mod value;
 
 use std::sync::Arc;
@@ -40,12 +42,14 @@ pub use limits::{SOURCE_BYTES, STATE_BYTES};
 use modules::Modules;
 pub use modules::{Import, Loader};
 pub use packed::Packed;
+use restab_core::Daemon;
 use restab_graph::{Landmarks, Network, Shape};
 pub use restab_symbolic::Prism;
 use restab_symbolic::System;
 pub use symbolic::Open;
 use syntax::ast::Name;
 use typing::Given;
+pub use uniform::Uniform;
 
 /// An algorithm whose text is known to be well formed, well typed and local.
 #[derive(Debug, Clone)]
@@ -113,6 +117,20 @@ impl Program {
     pub fn system(&self, network: &Network, open: &[Open]) -> Result<System, Error> {
         symbolic::system(&self.on(network)?.machine, &self.typed, open, true)
             .map_err(|error| Error::new(&self.sources, vec![*error]))
+    }
+
+    /// What all rings, or all paths, have in common. This fails if a process can tell their size.
+    /// A daemon replaces the one that the text names.
+    pub fn uniform(&self, shape: Shape, daemon: Option<Daemon>) -> Result<Uniform, Error> {
+        Uniform::new(&self.sources, &self.typed, shape, daemon)
+            .map_err(|error| Error::new(&self.sources, vec![*error]))
+    }
+
+    /// The same for all orders of distinct ids at once, if it only ever compares two ids. A last
+    /// variable then tells whether the id to the right is the greater, and it is a fault to compare
+    /// the ids of two that are not neighbors.
+    pub fn with_directions(&self, shape: Shape) -> Option<Self> {
+        Some(Self { typed: self.typed.with_directions(shape)?, sources: self.sources.clone() })
     }
 
     /// What anything in the text reads of a network, besides its edges.

@@ -33,6 +33,12 @@ impl<'a, const BYTES: usize> Packed<'a, BYTES> {
         }
     }
 
+    pub(crate) fn interpreted(instance: &'a Instance) -> Self {
+        let kernels = Kernels::new(instance);
+        kernels.forgo();
+        Self { instance, kernels, table: None }
+    }
+
     /// Generates machine code now, rather than once the interpreter has done enough work to pay
     /// for it. Tells whether the rules could be compiled; those that cannot are interpreted.
     pub fn compile(&self) -> bool {
@@ -388,6 +394,7 @@ struct Kernels<'a, const BYTES: usize>(std::marker::PhantomData<&'a Instance>);
 impl<const BYTES: usize> Kernels<'_, BYTES> {
     fn new(_: &Instance) -> Self { Self(std::marker::PhantomData) }
     fn compile(&self) -> bool { false }
+    fn forgo(&self) {}
     fn status<S>(&self, _: &[S], _: usize) -> Option<Status> { None }
     fn share<S>(&self, _: usize, _: &[S], _: usize) -> Option<i64> { None }
     fn advance<S>(&self, _: &[S], _: usize, _: &mut Random) -> Option<Option<S>> { None }

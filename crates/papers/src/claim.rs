@@ -45,6 +45,26 @@ impl Claim {
         Self::new(claim, says, computed, sizes, passed == reports.len())
     }
 
+    /// A claim that all verdicts of each problem hold at every size. What stays unknown is doubtful.
+    pub(crate) fn for_every_size(
+        claim: &str,
+        says: &str,
+        sizes: &str,
+        problems: impl IntoIterator<Item = Problem>,
+        watch: &Watch,
+    ) -> Result<Self, Error> {
+        let proofs: Vec<_> =
+            problems.into_iter().map(|it| it.prove(watch)).collect::<Result<_, _>>()?;
+        let (computed, verdict) = match proofs.iter().filter_map(|proof| proof.nodes).min() {
+            Some(nodes) => (format!("refuted at n = {nodes}"), Verdict::Fails),
+            None if proofs.iter().all(|proof| proof.holds() == Some(true)) => {
+                ("proved".into(), Verdict::Holds)
+            }
+            None => ("neither proved nor refuted".into(), Verdict::Doubtful),
+        };
+        Ok(Self { verdict, ..Self::new(claim, says, computed, sizes, true) })
+    }
+
     pub(crate) fn asymptotic(self) -> Self {
         Self {
             verdict: if self.verdict == Verdict::Holds {
@@ -59,6 +79,10 @@ impl Claim {
 
 pub(crate) fn ring(algorithm: &str, n: u64) -> Result<Problem, Error> {
     Ok(Problem::new(Source::find(algorithm)?, format!("ring:{n}")))
+}
+
+pub(crate) fn rings(algorithm: &str) -> Result<Problem, Error> {
+    Ok(Problem::new(Source::find(algorithm)?, "ring:2.."))
 }
 
 pub(crate) fn check_each<T>(

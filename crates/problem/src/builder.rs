@@ -52,6 +52,11 @@ impl Problem {
         Ok(Builder { problem: self, recipe })
     }
 
+    /// With another program in place of its own.
+    pub(crate) fn builder_of(&self, program: Program) -> Builder<'_> {
+        Builder { problem: self, recipe: Recipe::Rules(program.into()) }
+    }
+
     #[doc(hidden)]
     pub fn build(&self) -> Result<Built, Error> {
         self.builder()?.on(&self.graph.network()?)

@@ -105,6 +105,18 @@ impl From<restab_check::Error> for Error {
     }
 }
 
+impl From<restab_prove::Error> for Error {
+    fn from(error: restab_prove::Error) -> Self {
+        match error {
+            restab_prove::Error::Limit(limit) => limit.into(),
+            restab_prove::Error::Invalid(cause) => {
+                Self::Input(format!("the certificate is not valid: {cause}"))
+            }
+            restab_prove::Error::Unsupported(cause) => Self::Input(cause),
+        }
+    }
+}
+
 impl From<restab_sim::Error> for Error {
     fn from(error: restab_sim::Error) -> Self {
         match error {

@@ -9,11 +9,10 @@ use restab_core::{
 use restab_sim::Recording;
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Error, Problem, files, start, with_algorithm};
+use crate::{Answer, Error, Problem, files::Header, start, with_algorithm};
 
 const FORMAT: &str = "restab-trace";
 const VERSION: u64 = 1;
-const MAX_BYTES: u64 = 1 << 30;
 
 /// A file of `simulate --save` or `check --witness`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,13 +27,6 @@ pub struct Saved {
     pub counterexamples: Vec<Counterexample>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub witness: Option<Witness>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-struct Header {
-    format: String,
-    version: u64,
 }
 
 /// The contents of a file, once they are known to be what they claim.
@@ -53,29 +45,14 @@ pub struct Replayed {
 impl Saved {
     /// With nothing in it yet.
     pub fn new(problem: &Problem, daemon: Daemon) -> Self {
-        let header = Header { format: FORMAT.to_owned(), version: VERSION };
+        let header = Header::new(FORMAT, VERSION);
         let problem = problem.clone().with_daemon(daemon);
         Self { header, problem, run: None, counterexamples: Vec::new(), witness: None }
     }
 
     /// Reads a file. Only [`Self::replay`] tells whether it is true.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let text = files::read(path, MAX_BYTES)?;
-        let refuse = |cause: String| {
-            Error::Input(format!("{} is not a file saved by restab: {cause}", path.display()))
-        };
-        match serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))? {
-            Header { format, .. } if format != FORMAT => {
-                Err(refuse(format!("its `format` is not \"{FORMAT}\"")))
-            }
-            Header { version: VERSION, .. } => {
-                serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))
-            }
-            Header { version, .. } => Err(Error::Input(format!(
-                "{} has format version {version}, and this restab reads version {VERSION}",
-                path.display()
-            ))),
-        }
+        Header::new(FORMAT, VERSION).open(path, "a file saved by restab")
     }
 
     /// The counterexamples of a check, or its witness.

@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::mpsc, time::Duration};
 
 use pyo3::{prelude::*, types::PyDict};
 use restab::{
-    Batch, Daemon, Error, Graph, Limit, Scope, Symmetries, in_order, remote,
+    Batch, Certificate, Daemon, Error, Graph, Limit, Problem, Scope, Symmetries, in_order, remote,
     sweep::{self as sweeps, Finished, Job, Store, Sweep, Task},
 };
 use restab_cli::values::{count, duration, fresh_seed, start};
@@ -83,6 +83,49 @@ fn search(
         problem.scope = scope;
         let answer = problem.search(time, seed, &context.watch)?;
         Ok(Outcome::new(Found::Search(problem, answer.into()), context))
+    })
+}
+
+#[pyfunction]
+pub fn prove(
+    algorithm: Algorithm,
+    graph: Option<String>,
+    options: Bound<PyDict>,
+) -> PyResult<Outcome> {
+    let py = options.py();
+    let arguments = Arguments::new(options);
+    let daemon = arguments.parsed("daemon", str::parse)?;
+    let parameters = arguments.get("params")?.unwrap_or_default();
+    let scope = arguments.lemma()?;
+    let path = arguments.get::<PathBuf>("certificate")?;
+    let caller = arguments.caller()?;
+    arguments.finish("a proof")?;
+    caller.run(py, move |context| {
+        let source = algorithm.open("algorithm")?;
+        let graph = graph.map_or_else(|| source.all_sizes(), |name| Ok(name.into()))?;
+        let mut problem = Problem::new(source, graph).with_scope(scope);
+        problem.daemon = daemon;
+        problem.parameters = parameters;
+        let proof = problem.prove(&context.watch)?;
+        context.notify(&proof.warnings);
+        if let Some(path) = path {
+            context.notify(proof.save_certificate(&path)?);
+        }
+        Ok(Outcome::new(Found::Proof(problem, proof.into()), context))
+    })
+}
+
+#[pyfunction]
+pub fn verify(certificate: PathBuf, options: Bound<PyDict>) -> PyResult<Outcome> {
+    let py = options.py();
+    let arguments = Arguments::new(options);
+    let caller = arguments.caller()?;
+    arguments.finish("the check of a certificate")?;
+    caller.run(py, move |context| {
+        let certificate = Certificate::open(&certificate)?;
+        let proof = certificate.verify(&context.watch)?;
+        context.notify(&proof.warnings);
+        Ok(Outcome::new(Found::Proof(certificate.problem, proof.into()), context))
     })
 }
 

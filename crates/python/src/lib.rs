@@ -38,7 +38,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        calls::{check, simulate, sweep, symmetries, symmetry, work},
+        calls::{check, prove, simulate, sweep, symmetries, symmetry, verify, work},
         outcome::Outcome,
     };
 

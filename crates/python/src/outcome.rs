@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pyo3::{prelude::*, types::PyByteArray};
 use restab::{
-    Answer, Batch, Graph, Problem, Searched, Simulated, Survey, Symmetries,
+    Answer, Batch, Graph, Problem, Proof, Searched, Simulated, Survey, Symmetries,
     check::Report,
     html::Page,
     sim::{Ending, Run},
@@ -20,6 +20,7 @@ use crate::caller::{Caller, Context};
 pub enum Found {
     Check(Problem, Box<Answer<Report>>),
     Survey(Problem, Box<Survey>),
+    Proof(Problem, Box<Proof>),
     Search(Problem, Box<Answer<Searched>>),
     Simulation(Problem, Box<Batch>, Box<Answer<Simulated>>),
     Sweep(Vec<Job>, Vec<Row>, &'static str),
@@ -61,6 +62,7 @@ impl Outcome {
         match *self.found {
             Found::Check(..) => "Check",
             Found::Survey(..) => "Survey",
+            Found::Proof(..) => "Proof",
             Found::Search(..) => "Search",
             Found::Simulation(..) => "Simulation",
             Found::Sweep(..) => "Sweep",
@@ -84,6 +86,7 @@ impl Outcome {
             Found::Check(.., answer) => {
                 py.detach(|| encode(&Judged { result: answer, holds: Some(answer.result.holds()) }))
             }
+            Found::Proof(_, proof) => encode(&Judged { result: proof, holds: proof.holds() }),
             Found::Search(.., answer) => {
                 py.detach(|| encode(&Judged { result: answer, holds: answer.result.holds() }))
             }
@@ -112,6 +115,7 @@ impl Outcome {
         py.detach(|| match &*self.found {
             Found::Check(.., answer) => encode(answer),
             Found::Survey(.., survey) => encode(survey),
+            Found::Proof(_, proof) => encode(proof),
             Found::Search(.., answer) => encode(answer),
             Found::Simulation(.., answer) => encode(answer),
             Found::Symmetry(.., found) => encode(found),
@@ -126,6 +130,7 @@ impl Outcome {
         py.detach(|| match &*self.found {
             Found::Check(.., answer) => answer.to_string(),
             Found::Survey(.., survey) => survey.to_string(),
+            Found::Proof(_, proof) => proof.to_string(),
             Found::Search(.., answer) => answer.to_string(),
             Found::Simulation(.., answer) => answer.to_string(),
             Found::Symmetry(.., found) => found.to_string(),
@@ -149,6 +154,7 @@ impl Outcome {
                     survey.add_witness(watch)?;
                     Page::survey(problem, &survey, watch)?
                 }
+                Found::Proof(problem, proof) => Page::proof(problem, proof, watch)?,
                 Found::Search(problem, answer) => Page::search(problem, answer, watch)?,
                 Found::Simulation(problem, batch, answer) => {
                     Page::simulation(problem, batch, answer, watch)?

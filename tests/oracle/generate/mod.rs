@@ -3,7 +3,9 @@
 mod free;
 mod linked;
 mod perpetual;
+mod ring;
 
+pub use ring::ring_algorithm;
 use std::ops::Range;
 
 use restab::{Algorithm, Evaluate, Graph, Problem, Source, graph::Random, lang::Instance};

@@ -12,8 +12,8 @@ use restab_graph::Landmarks;
 use super::spot::Spot;
 use crate::{
     ir::{
-        Binder, DefaultDaemon, Domain, Expr, Kind, Link, Program, Property, Quantifier, Rule, Slot,
-        Statement,
+        Binder, DefaultDaemon, Domain, Expr, Kind, Link, Metric, Program, Property, Quantifier,
+        Rule, Slot, Statement,
     },
     value::{Arithmetic, Value},
 };
@@ -30,6 +30,10 @@ pub(crate) struct Dependencies {
     pub id_values: bool,
     /// Whether it looks at the network from anywhere but the process itself.
     surroundings: bool,
+    /// Where the processes that it comes to may be, whether or not their states are read.
+    extent: Spot,
+    /// Whether it reads a number that grows with the network.
+    size: bool,
 }
 
 impl Dependencies {
@@ -41,12 +45,24 @@ impl Dependencies {
             landmarks: Landmarks::default(),
             id_values: false,
             surroundings: false,
+            extent: Spot::HERE,
+            size: false,
         }
     }
 
     /// The states that are read, unless they may be anyone's.
     pub fn reach(&self) -> Option<Reach> {
         self.states.reach()
+    }
+
+    /// Whether a process that sees the same around it may get another result on a larger network.
+    pub fn grows(&self) -> bool {
+        self.size
+    }
+
+    /// How many hops it looks along the network, unless it may look anywhere or grows with it.
+    pub fn extent(&self) -> Option<usize> {
+        self.extent.reach().filter(|_| !self.size).map(|reach| reach.radius() as usize)
     }
 
     /// Whether two processes of a regular network that see the same states get the same result,
@@ -58,7 +74,8 @@ impl Dependencies {
 
     /// Adds what something else depends on, when that is evaluated `at` a process.
     fn include(&mut self, other: &Self, at: Spot) {
-        let Self { states, variables, shared, landmarks, id_values, surroundings } = other;
+        let Self { states, variables, shared, landmarks, id_values, surroundings, extent, size } =
+            other;
         let is_here = at == Spot::HERE;
         self.states = self.states.or(at.then(*states));
         self.variables.extend(variables);
@@ -66,6 +83,8 @@ impl Dependencies {
         self.landmarks = self.landmarks.union(*landmarks);
         self.id_values |= id_values;
         self.surroundings |= *surroundings || !is_here;
+        self.extent = self.extent.or(at.then(*extent));
+        self.size |= size;
     }
 }
 
@@ -107,6 +126,7 @@ impl<'a> Analysis<'a> {
         for constant in &program.constants {
             let mut walk = analysis.walk();
             let origin = walk.value(&constant.value);
+            walk.found.size = walk.found.extent().is_none();
             analysis.constants.push((origin, walk.found));
         }
         analysis.guards = analysis.of_rules(|walk, rule| walk.operand(&rule.guard));
@@ -261,6 +281,14 @@ impl Walk<'_> {
     }
 
     fn value(&mut self, expr: &Expr) -> Origin {
+        let origin = self.origin(expr);
+        if let Origin::Process(spot) = origin {
+            self.found.extent = self.found.extent.or(spot);
+        }
+        origin
+    }
+
+    fn origin(&mut self, expr: &Expr) -> Origin {
         match &expr.kind {
             Kind::Value(Value::Process(None)) => Origin::Nothing,
             Kind::Value(Value::Process(Some(p))) => {
@@ -272,7 +300,11 @@ impl Walk<'_> {
                 self.anywhere()
             }
             Kind::Value(Value::Bool(_) | Value::Int(_) | Value::Big(_) | Value::Symbol(_))
-            | Kind::Metric(_) => Origin::Other,
+            | Kind::Metric(Metric::MaxDegree) => Origin::Other,
+            Kind::Metric(Metric::Nodes | Metric::Edges | Metric::Diameter) => {
+                self.found.size = true;
+                Origin::Other
+            }
             Kind::Constant(index) => {
                 let (origin, found) = &self.analysis.constants[*index];
                 self.found.include(found, Spot::HERE);
@@ -341,6 +373,7 @@ impl Walk<'_> {
     }
 
     fn read(&mut self, property: Property, at: Spot) -> Origin {
+        self.found.extent = self.found.extent.or(at);
         match property {
             Property::Variable(variable) => {
                 self.found.states = self.found.states.or(at);
@@ -387,7 +420,7 @@ impl Walk<'_> {
             Link::Entry(variable) => return self.read(Property::Variable(variable), at),
             Link::Port => self.found.landmarks.ports = true,
             Link::Weight => self.found.landmarks.weights = true,
-            Link::Distance => {}
+            Link::Distance => self.found.size = true,
         }
         Origin::Other
     }

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod dependencies;
+mod period;
 mod restriction;
 mod revision;
 mod safety;
@@ -11,5 +12,6 @@ mod terms;
 
 pub(crate) use bounds::Bounds;
 pub(crate) use dependencies::{Analysis, Dependencies};
+pub(crate) use period::{Period, Periods};
 pub(crate) use restriction::{Restriction, restrictions};
 pub(crate) use terms::specification;

@@ -133,6 +133,12 @@ impl<'a, const BYTES: usize> Kernels<'a, BYTES> {
             == [true; 5]
     }
 
+    /// Leaves every call to the interpreter from now on.
+    pub fn forgo(&self) {
+        let own = [&self.status, &self.advance, &self.sweep, &self.actions, &self.fire];
+        own.into_iter().chain(&self.shares).for_each(|lazy| _ = lazy.kernel.set(None));
+    }
+
     #[cold]
     fn warm(&self, lazy: &Lazy, calls: usize) -> Option<Entry> {
         if lazy.wanted.fetch_add(calls, Relaxed) + calls < WARM_UP {

@@ -14,7 +14,7 @@ use restab_check::{Checker, Options, Report};
 use restab_core::{Algorithm, Daemon, Evaluate, Fault, Finite, Fraction, Watch};
 use restab_problem::{Error, Problem, Source};
 
-use crate::claim::{Claim, check_each, exact, list, ring, value};
+use crate::claim::{Claim, check_each, exact, list, ring, rings, value};
 
 /// The state that each letter is in `dining.stab`.
 pub struct Alphabet<State>(Vec<State>);
@@ -57,14 +57,16 @@ pub(super) fn claims(watch: &Watch) -> Result<Vec<Claim>, Error> {
             test,
         ))
     };
+    let theorem = |name, says, algorithm, daemon| {
+        let problem = rings(algorithm)?.with_daemon(daemon);
+        Claim::for_every_size(name, says, "for every n", [problem], watch)
+    };
     let mut claims = vec![
-        claim(
+        theorem(
             "Theorem 1",
             "R' reaches a meal under every central daemon",
             "dining",
             Daemon::Central,
-            7,
-            Report::holds,
         )?,
         claim(
             "R without fairness",
@@ -75,13 +77,11 @@ pub(super) fn claims(watch: &Watch) -> Result<Vec<Claim>, Error> {
             |r| !r.converges,
         )?,
         from_every_start(watch)?,
-        claim(
+        theorem(
             "R with fairness",
             "R reaches a meal under every fair daemon",
             "dining-original",
             Daemon::FairCentral,
-            5,
-            Report::holds,
         )?,
         claim(
             "Simultaneous moves",
@@ -92,21 +92,17 @@ pub(super) fn claims(watch: &Watch) -> Result<Vec<Claim>, Error> {
             |r| r.converges && r.invariant == Some(false),
         )?,
         lockstep(watch)?,
-        claim(
+        theorem(
             "Moves of non-neighbors",
             "(not in the paper) they are safe, and reach a meal",
             "dining",
             Daemon::LocallyCentral,
-            5,
-            Report::holds,
         )?,
-        claim(
+        theorem(
             "After a meal",
             "(not in the paper) neighbors never eat together",
             "dining-forever",
             Daemon::Central,
-            5,
-            Report::holds,
         )?,
         starvation(watch)?,
     ];

@@ -8,7 +8,7 @@ use restab_check::{Options, Report};
 use restab_core::{Daemon, Watch};
 use restab_problem::{Error, Problem};
 
-use crate::claim::{Claim, check_each, list, ring};
+use crate::claim::{Claim, check_each, list, ring, rings};
 
 const WEAK: &str = "token-mutex-weak";
 const SYNC: &str = "token-mutex-sync";
@@ -33,6 +33,13 @@ pub(super) fn claims(watch: &Watch) -> Result<Vec<Claim>, Error> {
             sync,
             correct,
         ),
+        Claim::for_every_size(
+            "Theorem 4.1 at fixed m",
+            "the same, wherever m does not divide n",
+            "for every n, with m = 2 or 3",
+            [rings(SYNC)?.with_parameter("m", 2), rings(SYNC)?.with_parameter("m", 3)],
+            watch,
+        )?,
         Claim::of_all(
             "Theorem 4.2",
             "4.2 stabilizes under a k-bounded daemon",

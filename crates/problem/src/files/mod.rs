@@ -1,5 +1,6 @@
 //! Reading and writing users' files.
 
+mod header;
 pub mod output;
 pub mod stream;
 
@@ -13,6 +14,7 @@ use std::{
 
 use restab_core::{Value, text};
 
+pub(crate) use self::header::Header;
 use crate::Error;
 
 /// The regular files that were read, by their real paths. Inputs are named in options and inside

@@ -17,7 +17,8 @@ pub fn verdicts(Answer { setting, result: report }: &Answer<Report>) -> [Block; 
     let mut row = |name: &str, value: String| rows.push(vec![name.to_owned(), value]);
     let starts = if report.from_anywhere { ", which is all of them" } else { "" };
     row("starts", counted(report.configurations, "configuration") + starts);
-    let manner = if report.converges { format!(", {}", manner(report)) } else { String::new() };
+    let manner =
+        if report.converges { format!(", {}", manner(report.certain)) } else { String::new() };
     row("convergence", verdict(report.converges) + &manner);
     row(
         "deadlock",
@@ -149,20 +150,25 @@ pub fn curve(LocalConvergence { least_steps, probabilities }: &LocalConvergence)
     [Block::Paragraph(sentence), Block::Facts(rows)]
 }
 
-fn manner(report: &Report) -> &'static str {
-    if report.certain { "with certainty" } else { "with probability 1" }
+pub(super) fn manner(is_certain: bool) -> &'static str {
+    if is_certain { "with certainty" } else { "with probability 1" }
 }
 
-fn conclusion(report: &Report) -> String {
-    if let Some(property) = report.gravest_failure() {
-        return property.failing().to_owned();
-    }
-    let success = match report.target {
-        _ if report.self_stabilizing => "is self-stabilizing",
+/// What an algorithm does if every verdict holds.
+pub(super) fn success(is_self_stabilizing: bool, target: Target, is_certain: bool) -> String {
+    let success = match target {
+        _ if is_self_stabilizing => "is self-stabilizing",
         Target::Goal => "reaches its goal",
         Target::Legitimate => "converges from its initial configurations",
     };
-    format!("{success} {}", manner(report))
+    format!("{success} {}", manner(is_certain))
+}
+
+fn conclusion(report: &Report) -> String {
+    match report.gravest_failure() {
+        Some(property) => property.failing().to_owned(),
+        None => success(report.self_stabilizing, report.target, report.certain),
+    }
 }
 
 /// The ends are rounded outward.

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod counterexample;
 mod plain;
+pub mod proof;
 pub mod replay;
 pub mod run;
 pub mod simulate;
@@ -12,9 +13,11 @@ pub mod symmetry;
 use anstyle::{AnsiColor, Style};
 pub use check::check;
 use counterexample::counterexample;
+pub use proof::proof;
 pub use replay::replay;
-use restab_core::text;
+use restab_core::{Value, text};
 use restab_graph::Printable;
+use serde_json::Map;
 pub use simulate::{search, simulation, situation};
 pub use survey::survey;
 pub use symmetry::{SymmetryTally, symmetry, symmetry_line, view};
@@ -55,11 +58,21 @@ fn join(blocks: impl IntoIterator<Item = Block>) -> String {
 
 /// `herman on ring:5 with bias = 1/2`.
 pub fn subject(setting: &Setting) -> String {
-    let parameters =
-        setting.parameters.iter().map(|(name, value)| format!("{name} = {}", text(value)));
+    let part = if setting.largest_component { "the largest component of " } else { "" };
+    let graph = format!("{part}{}", Printable::new(&setting.graph));
+    subject_on(&setting.algorithm, &graph, &setting.parameters, &setting.scope)
+}
+
+fn subject_on(
+    algorithm: &str,
+    graph: &str,
+    parameters: &Map<String, Value>,
+    scope: &Scope,
+) -> String {
+    let parameters = parameters.iter().map(|(name, value)| format!("{name} = {}", text(value)));
     let parameters = parameters.collect::<Vec<_>>().join(", ");
     let with = if parameters.is_empty() { "" } else { " with " };
-    let Scope { from, to, init } = &setting.scope;
+    let Scope { from, to, init } = scope;
     let clause = |(word, text): (&str, &Option<String>)| {
         text.as_ref().map(|text| {
             format!(", {word} `{}`", text.split_whitespace().collect::<Vec<_>>().join(" "))
@@ -69,10 +82,7 @@ pub fn subject(setting: &Setting) -> String {
     let mut scope: String =
         [init, clause(("from", from)), clause(("to", to))].into_iter().flatten().collect();
     scope.extend((!scope.is_empty()).then_some(','));
-    let algorithm = setting.algorithm.escape_debug();
-    let graph = Printable::new(&setting.graph);
-    let part = if setting.largest_component { "the largest component of " } else { "" };
-    format!("{algorithm} on {part}{graph}{with}{parameters}{scope}")
+    format!("{} on {graph}{with}{parameters}{scope}", algorithm.escape_debug())
 }
 
 /// Indented lines whose cells are padded to their columns. The last column may be styled.

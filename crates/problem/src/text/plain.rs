@@ -4,7 +4,7 @@ use std::fmt;
 
 use restab_check::Report;
 
-use crate::{Answer, Searched, Simulated, Survey, Symmetries};
+use crate::{Answer, Proof, Searched, Simulated, Survey, Symmetries};
 
 macro_rules! display {
     ($($result:ty => $text:path),*) => {$(
@@ -20,6 +20,7 @@ display! {
     Answer<Report> => super::check,
     Answer<Searched> => super::search,
     Answer<Simulated> => super::simulation,
+    Proof => super::proof,
     Survey => super::survey,
     Symmetries => super::symmetry
 }

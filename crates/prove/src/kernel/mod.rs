@@ -1,0 +1,23 @@
+//! All that a proof asks its reader to trust.
+
+mod argument;
+mod automaton;
+mod cells;
+mod flow;
+mod loops;
+mod pattern;
+mod sizes;
+mod space;
+mod theory;
+mod tiles;
+
+pub use argument::{Argument, Claim, Verified};
+pub(crate) use argument::{Lemma, Ranking, Weights};
+pub(crate) use cells::Cells;
+pub(crate) use flow::is_slope;
+pub(crate) use loops::Loops;
+pub(crate) use pattern::{Loading, Pattern, Side};
+pub use sizes::Sizes;
+pub use theory::Theory;
+pub(crate) use theory::{Approach, Duty, Trap, all};
+pub(crate) use tiles::{Tiles, Turn};

@@ -1,0 +1,258 @@
+//! What must be ruled out for each verdict to hold.
+
+use restab_core::{
+    Daemon, Failure, Fairness, Finite, Predicate, Property, Sets, Specification, Target,
+    Trap as Staying, Watch,
+};
+use restab_graph::Shape;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Cells, Claim, Loading, Loops, Pattern, Sizes, Tiles,
+    automaton::Automaton,
+    loops::Schedule,
+    pattern::{Side, Step, Victim},
+};
+use crate::Error;
+
+/// An algorithm and a daemon on all networks of one shape.
+pub struct Theory {
+    pub(crate) cells: Cells,
+    pub(crate) shape: Shape,
+    pub(crate) sizes: Sizes,
+    pub(crate) daemon: Daemon,
+    pub(crate) specification: Specification,
+}
+
+/// Something to rule out.
+#[expect(clippy::large_enum_variant, reason = "there are only a few at a time")]
+pub(crate) enum Duty {
+    /// With the failure that it is, if a run comes to it.
+    Never(Pattern, Option<Failure>),
+    NoLoop(Trap),
+}
+
+/// A way for a run to go on for ever.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Trap {
+    /// Outside the target, with some luck of the coins.
+    Wandering,
+    /// Outside the target, however the coins fall.
+    Divergence,
+    Starvation,
+    /// Of the rules of this `recurs`.
+    Neglect(usize),
+}
+
+pub(crate) fn all<const N: usize>(parts: [&Predicate; N]) -> Predicate {
+    Predicate::All(parts.into_iter().cloned().collect())
+}
+
+pub(crate) fn not(part: &Predicate) -> Predicate {
+    Predicate::Not(part.clone().into())
+}
+
+fn at_least(term: usize, low: i128) -> Predicate {
+    Predicate::Between { sum: vec![(1, term)], low, high: i128::MAX }
+}
+
+impl Theory {
+    /// `sample` has an odd number of processes. On every network that has at most one fewer, the
+    /// first and the last half as many must be like those of the sample, and all others like its middle one.
+    pub fn new(
+        sample: &impl Finite,
+        shape: Shape,
+        sizes: &Sizes,
+        daemon: Daemon,
+    ) -> Result<Self, Error> {
+        let cells = Cells::new(sample)?;
+        let specification = sample.specification().clone();
+        let promises = specification.invariants.iter().chain(&specification.ensures);
+        let named = promises.map(|promise| (format!("`{}`", promise.label), &promise.predicate));
+        let own = [
+            ("`initial`".to_owned(), &specification.initial),
+            ("the target".to_owned(), &specification.target),
+        ];
+        for (name, predicate) in own.into_iter().chain(named) {
+            if let Err(Error::Unsupported(cause)) = Automaton::new(&cells, predicate) {
+                return Err(Error::Unsupported(format!(
+                    "a proof for all sizes cannot read {name}: {cause}; compare each total with a constant"
+                )));
+            }
+        }
+        Ok(Self { sizes: sizes.among(cells.least(), 1), cells, shape, daemon, specification })
+    }
+
+    /// Whether a rule or a predicate ends in an error in some configuration, reachable or not.
+    pub fn may_fault(&self) -> bool {
+        !self.cells.faults.is_empty()
+    }
+
+    /// The predicates of which an invariant may be made: the parts of `initial` and of the declared ones.
+    pub(crate) fn candidates(&self) -> Vec<&Predicate> {
+        fn conjuncts(predicate: &Predicate) -> Vec<&Predicate> {
+            match predicate {
+                Predicate::All(parts) => parts.iter().flat_map(conjuncts).collect(),
+                Predicate::Not(outer) if let Predicate::Not(inner) = &**outer => conjuncts(inner),
+                _ => vec![predicate],
+            }
+        }
+        let declared = self.specification.invariants.iter().map(|invariant| &invariant.predicate);
+        [&self.specification.initial].into_iter().chain(declared).flat_map(conjuncts).collect()
+    }
+
+    /// The starts that break `promise`, and the steps from `within` that do.
+    pub(crate) fn escapes(&self, within: &Predicate, promise: &Predicate) -> [Pattern; 2] {
+        let Specification { initial, target, kind, .. } = &self.specification;
+        let running = if *kind == Target::Goal { not(target) } else { Predicate::TRUE };
+        [
+            Pattern::configurations(all([initial, &not(promise)])),
+            Pattern::steps(all([within, &running]), self.daemon.sets(), not(promise)),
+        ]
+    }
+
+    /// The configurations in which something ends in an error. The tables are right in all others.
+    pub(crate) fn faults(&self, within: &Predicate) -> impl Iterator<Item = Pattern> {
+        self.cells.faults.iter().map(move |&(source, count)| {
+            let picks_starts =
+                source.is_some_and(|term| self.specification.initial.terms().contains(&term));
+            let faulty = at_least(count, 1);
+            Pattern::configurations(if picks_starts { faulty } else { all([within, &faulty]) })
+        })
+    }
+
+    /// What shows a claim, if no run leaves `within`. `None` if nothing here can.
+    pub(crate) fn duties(&self, claim: Claim, within: &Predicate) -> Option<Vec<Duty>> {
+        let Specification { target, stable, invariants, ensures, recurs, critical, .. } =
+            &self.specification;
+        // A stable target is a part of its predicate, so what holds in all of that holds in the target.
+        let inside = all([within, target]);
+        let stuck = Predicate::equals(self.cells.enabled, 0);
+        let never =
+            |predicate, failure| Duty::Never(Pattern::configurations(predicate), Some(failure));
+        let leaves = Pattern::steps(inside.clone(), self.daemon.sets(), not(target));
+        let arrival = |trap| {
+            let deadlock = never(all([within, &not(target), &stuck]), Failure::Deadlock);
+            // If no step leaves it, the predicate is the target.
+            let is_closed = stable.then(|| Duty::Never(leaves.clone(), None));
+            [deadlock].into_iter().chain(is_closed).chain([Duty::NoLoop(trap)]).collect()
+        };
+        let Claim::Verdict(property) = claim else { return Some(arrival(Trap::Wandering)) };
+        Some(match property {
+            Property::Convergence => arrival(Trap::Divergence),
+            Property::Closure if *stable => Vec::new(),
+            Property::Closure => vec![Duty::Never(leaves, Some(Failure::Closure))],
+            Property::Invariant => Vec::from_iter(invariants.iter().map(|it| {
+                never(
+                    all([within, &not(&it.predicate)]),
+                    Failure::Invariant { invariant: it.label.clone() },
+                )
+            })),
+            Property::Ensures => Vec::from_iter(ensures.iter().map(|it| {
+                never(
+                    all([&inside, &not(&it.predicate)]),
+                    Failure::Ensures { ensures: it.label.clone() },
+                )
+            })),
+            Property::Exclusion => {
+                vec![never(all([&inside, &at_least((*critical)?, 2)]), Failure::Exclusion)]
+            }
+            Property::Recurrence => {
+                let recurs_label = recurs.first()?.label.clone();
+                let failure = Failure::Recurrence {
+                    recurs: recurs_label,
+                    process: 0,
+                    loop_start: None,
+                    trap: Staying::default(),
+                };
+                let loops = (0..recurs.len()).map(|set| Duty::NoLoop(Trap::Neglect(set)));
+                [never(all([&inside, &stuck]), failure)].into_iter().chain(loops).collect()
+            }
+            Property::NoStarvation => {
+                let failure =
+                    Failure::Starvation { process: 0, loop_start: None, trap: Staying::default() };
+                let waits = at_least(self.cells.waiting?, 1);
+                vec![never(all([&inside, &stuck, &waits]), failure), Duty::NoLoop(Trap::Starvation)]
+            }
+            _ => return None,
+        })
+    }
+
+    /// Whether a run is still one when the ring is turned.
+    pub(crate) fn may_turn(&self) -> bool {
+        self.shape == Shape::Ring && self.cells.head + self.cells.tail == 0
+    }
+
+    /// The tiles of all words of a pattern.
+    pub(crate) fn words(&self, pattern: &Pattern, watch: &Watch) -> Result<Tiles<'_>, Error> {
+        let mut tiles = Tiles::new(self, pattern, 1, watch)?;
+        tiles.strike_in_space(watch)?;
+        Ok(tiles)
+    }
+
+    /// The loops of a trap in which some processes never move, or else those in which all do.
+    ///
+    /// Take fewer of a loop's outcomes or choices, and what is left still holds a loop. So a coin may be
+    /// loaded, and a random daemon taken to move one process at a time. But other processes may then be
+    /// the walls, and the moves that made the loop fair may be gone.
+    pub(crate) fn loops(
+        &self,
+        within: &Predicate,
+        approach: Approach,
+        walls: bool,
+        watch: &Watch,
+    ) -> Result<Loops<'_>, Error> {
+        let Approach { trap, width, loading, travel } = approach;
+        let Specification { target, recurs, critical, .. } = &self.specification;
+        let missing =
+            || Error::Invalid("it speaks of a promise that the algorithm does not make".into());
+        let victim = match trap {
+            Trap::Wandering | Trap::Divergence => None,
+            Trap::Starvation => Some(Victim::Lacks(critical.ok_or_else(missing)?)),
+            Trap::Neglect(set) => {
+                Some(Victim::Neglects(recurs.get(set).ok_or_else(missing)?.rules.clone()))
+            }
+        };
+        let before = all([within, &if victim.is_some() { target.clone() } else { not(target) }]);
+        let tosses = trap != Trap::Wandering;
+        if travel.is_some() && !(self.may_turn() && trap == Trap::Divergence && loading.is_some()) {
+            return Err(Error::Invalid("it has a mark travel where none can".into()));
+        }
+        let (sets, schedule) = match self.daemon.parts() {
+            (sets, ..) if travel.is_some() => (sets, Schedule::Unknown),
+            _ if self.daemon.is_random() && tosses => (Sets::Single, Schedule::Every),
+            (sets, Fairness::Weak, _) if loading.is_none() => (sets, Schedule::Fair),
+            // Every run of such a daemon is fair.
+            (sets, Fairness::Bounded(_), _) => (sets, Schedule::Fair),
+            (sets, Fairness::Weak | Fairness::Unfair, _) => (sets, Schedule::Any),
+        };
+        // To forget a large bound only gives the daemon more choices.
+        let patience =
+            travel.and(self.daemon.bound()).filter(|&bound| bound < 8).map(|bound| bound as u8);
+        let step =
+            Step { after: before.clone(), sets, tosses, loading, travel, patience, walls, victim };
+        let tiles = Tiles::new(self, &Pattern { before, step: Some(step) }, width, watch)?;
+        Ok(Loops::new(tiles, schedule, watch)?)
+    }
+}
+
+/// How the loops of a trap are cut into tiles.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Approach {
+    pub trap: Trap,
+    pub width: usize,
+    pub loading: Option<Loading>,
+    pub travel: Option<Side>,
+}
+
+impl Approach {
+    pub fn plain(trap: Trap, width: usize) -> Self {
+        Self { trap, width, loading: None, travel: None }
+    }
+
+    /// Whether there are walls, in each case that a lemma must rule out. A turning ring has none.
+    pub fn cases(self) -> &'static [bool] {
+        if self.travel.is_some() { &[false] } else { &[false, true] }
+    }
+}
