@@ -24,6 +24,7 @@ fn the_published_algorithms_are_proved() {
     for name in ["herman", "beauquier", "token-mutex-weak -p m=3", "token-mutex-sync -p m=2"] {
         has(name, 0, lucky.clone());
     }
+    has("hoepman -g ring:3..+2", 0, json!({"self_stabilizing": true, "certain": true}));
     let quadratic = json!({"certain": true, "recurs": true, "exclusion": true, "worst_degree": 2});
     has("dijkstra-three-state -d distributed", 0, quadratic.clone());
     has("dijkstra-four-state", 0, quadratic);
@@ -39,6 +40,7 @@ fn a_daemon_that_is_too_strong_is_refuted_at_the_smallest_size() {
     let fails = |nodes| json!({"converges": false, "nodes": nodes, "certain": false});
     has("dining-original -d central", 1, fails(2));
     has("token-mutex-weak -p m=2 -d central", 1, fails(5));
+    has("hoepman", 1, fails(4));
     has("dijkstra -p k=3 -d central", 1, fails(5));
 }
 
@@ -167,6 +169,9 @@ fn a_damaged_certificate_is_refused() {
         ("/argument/lemmas/0/strikes/1", json!([]), "leave tiles"),
         ("/argument/lemmas/0/trap", json!({"neglect": 9}), "does not make"),
         ("/argument/lemmas/0/travel", json!("left"), "travel where none can"),
+        ("/argument/lemmas/0/haven", json!({"width": 1, "views": []}), "no stable target"),
+        ("/argument/reachable", json!({"width": 1, "views": [[0, [0]]]}), "leave its invariant"),
+        ("/argument/lemmas/0/width", json!(u64::MAX), "letters"),
         ("/argument/lemmas", json!([]), "no lemma rules out"),
         ("/argument/invariant", json!([3]), "unknown part"),
         ("/argument/claims", json!(["claims"]), "what no argument shows"),
@@ -179,7 +184,8 @@ fn a_damaged_certificate_is_refused() {
         let mut damaged = whole.clone();
         *damaged.pointer_mut(pointer).unwrap() = value;
         folder.write("damaged.json", damaged.to_string());
-        folder.run("prove --verify damaged.json").refused(2, cause);
+        let status = if cause == "letters" { 3 } else { 2 };
+        folder.run("prove --verify damaged.json").refused(status, cause);
     }
     let mut partial = whole;
     partial["argument"]["claims"] = json!(["closure"]);

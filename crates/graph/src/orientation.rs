@@ -23,6 +23,17 @@ impl Shape {
         let family = format!("{self}:{nodes}").parse::<Family>();
         family.and_then(|family| family.build()).expect("there is a network of this size")
     }
+
+    /// The same, with each node's left neighbor at a lower port than its right one.
+    pub fn sided(self, nodes: usize) -> Network {
+        let network = self.network(nodes);
+        let links = (0..nodes).flat_map(|p| {
+            let mut row = network.neighbors(p).to_vec();
+            row.sort_by_key(|&q| (q as usize + 1) % nodes != p);
+            row
+        });
+        network.with_ports(links.collect()).expect("these are its links")
+    }
 }
 
 impl fmt::Display for Shape {

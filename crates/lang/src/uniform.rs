@@ -23,6 +23,8 @@ pub struct Uniform {
     /// For each number of nodes, false if `require` rules it out. The last `period` entries repeat.
     pub admitted: Vec<bool>,
     pub period: usize,
+    /// Whether each process of the sample has its left neighbor at port 0. See [`Shape::sided`].
+    pub is_sided: bool,
 }
 
 impl Uniform {
@@ -41,8 +43,13 @@ impl Uniform {
         };
         let analysis = Analysis::new(program, None);
         refuse_growth(&bare, &analysis)?;
-        let on =
-            |program: &Program, nodes| Instance::new(sources, program, &shape.network(nodes), 0);
+        // Where ports do not matter, the same ones everywhere make all processes of a ring alike.
+        let is_sided =
+            !analysis.runs().landmarks.ports && !program.variables.iter().any(|it| it.per_port);
+        let on = |program: &Program, nodes| {
+            let network = if is_sided { shape.sided(nodes) } else { shape.network(nodes) };
+            Instance::new(sources, program, &network, 0)
+        };
         let sample = on(&bare, 2 * margin(&on(&bare, 3)?)? + 1)?;
 
         // To leave out a requirement is safe: the proof then covers more sizes than it must.
@@ -57,7 +64,7 @@ impl Uniform {
         let admits =
             |nodes| nodes >= shape.least() && !on(&bare, nodes).is_err_and(|error| error.refusal);
         let admitted = (0..period.threshold + period.length).map(admits).collect();
-        Ok(Self { sample, admitted, period: period.length })
+        Ok(Self { sample, admitted, period: period.length, is_sided })
     }
 }
 

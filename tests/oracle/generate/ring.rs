@@ -56,6 +56,12 @@ pub fn ring_algorithm(seed: u64) -> Problem {
         };
         lines.push(format!("def {name} = {end}{side}.x"));
     }
+    if it.landmark == Some("root") && it.chance(50) {
+        // The root has more states than the others.
+        lines.push("var y: bool where root else false".to_owned());
+        lines.push(format!("rule s: root and y != ({}) -> y := not y", it.guard()));
+        it.landmark = Some("any(q in neighbors: q.y)");
+    }
     if it.chance(20) {
         let sizes = ["n % 2 == 1", "n % 3 != 0", "n >= 4", "n % 2 == 0 or n < 5", "n * n != 16"];
         lines.push(format!("require {}, \"not this size\"", it.pick(&sizes)));

@@ -30,6 +30,7 @@ pub(super) struct Family<'a> {
     pub reads: Landmarks,
     /// Whether the theory and the checks have a direction on each link in place of ids.
     pub has_directions: bool,
+    is_sided: bool,
     program: Program,
     builder: Builder<'a>,
 }
@@ -69,7 +70,8 @@ impl<'a> Family<'a> {
         }
         let program = problem.program()?;
         let with = |own: Program, has_directions| {
-            let Uniform { sample, admitted, period } = own.uniform(shape, problem.daemon)?;
+            let Uniform { sample, admitted, period, is_sided } =
+                own.uniform(shape, problem.daemon)?;
             let sizes = Sizes::new(admitted, period).among(first, step);
             let daemon = sample.daemon();
             let theory = match Theory::new(&sample.plain(), shape, &sizes, daemon) {
@@ -93,6 +95,7 @@ impl<'a> Family<'a> {
                 states,
                 reads,
                 has_directions,
+                is_sided,
                 program,
                 builder,
             })
@@ -162,7 +165,14 @@ impl<'a> Family<'a> {
             false => self.graph(word.nodes()),
         };
         let Some(instance) = self.instance(&graph)? else { return Ok(None) };
-        let trace = word.trace(&instance.plain());
+        // A word has ports where a trace has the names of processes.
+        let mut network = instance.network().clone();
+        if self.is_sided {
+            let sided = self.shape.sided(word.nodes());
+            network =
+                network.with_ports(sided.adjacency().1.to_vec()).expect("it has the same links");
+        }
+        let trace = word.trace(&self.program.on(&network)?.plain());
         Ok(trace.map(|trace| (graph, instance, trace)))
     }
 

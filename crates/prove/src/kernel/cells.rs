@@ -14,6 +14,7 @@ const MAX_ENTRIES: usize = 1 << 20;
 pub(crate) type Kind = usize;
 
 /// A value for each kind of process, and for all states that it can see.
+#[derive(Clone)]
 pub(crate) struct Table<T> {
     pub left: usize,
     pub right: usize,
@@ -52,6 +53,7 @@ pub(crate) struct Choice {
     pub support: usize,
 }
 
+#[derive(Clone)]
 pub(crate) struct Cells {
     /// For each kind, how many values each variable has.
     radices: Vec<Vec<u64>>,
@@ -165,7 +167,8 @@ impl Cells {
         faces[usize::from(old)] != faces[usize::from(new)]
     }
 
-    fn count(&mut self, table: Table<i64>) -> usize {
+    /// Adds a term that counts, and gives its number.
+    pub fn count(&mut self, table: Table<i64>) -> usize {
         let reach = Reach::Sides { left: table.left as u32, right: table.right as u32 };
         self.terms.push((Term::Count(reach), table));
         self.terms.len() - 1
@@ -187,14 +190,18 @@ impl Cells {
         let mut configuration = Vec::from_iter((0..n).map(|p| state(p, 0)));
         self.tabulate(left, right, |kind, states| {
             for (p, &own) in (kind + n - left..).map(|p| p % n).zip(states) {
+                if usize::from(own) >= self.states(p) {
+                    return (T::default(), false);
+                }
                 configuration[p] = state(p, own);
             }
             value(&configuration, kind).map_or((T::default(), true), |value| (value, false))
         })
     }
 
-    /// `value` is given the states from `left` before the process to `right` after it.
-    pub fn tabulate<T: Default>(
+    /// `value` is given the states from `left` before the process to `right` after it. It is given
+    /// states that the sample lacks there too, since a process of one kind may have other neighbors.
+    pub fn tabulate<T>(
         &self,
         left: usize,
         right: usize,
@@ -211,12 +218,7 @@ impl Cells {
         }
         let mut entry = |kind: Kind, at: usize| {
             let digit = |place| (at / radix.pow((width - 1 - place) as u32) % radix) as State;
-            let states = Vec::from_iter((0..width).map(digit));
-            let exists = |(p, &state): (usize, &State)| usize::from(state) < self.states(p % n);
-            match (kind + n - left..).zip(&states).all(exists) {
-                true => value(kind, &states),
-                false => T::default(),
-            }
+            value(kind, &Vec::from_iter((0..width).map(digit)))
         };
         let rows = (0..n).map(|kind| (0..entries).map(|at| entry(kind, at)).collect()).collect();
         Ok(Table { left, right, radix, rows })

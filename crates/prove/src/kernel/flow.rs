@@ -30,8 +30,7 @@ pub(crate) fn is_slope(number: usize) -> bool {
 impl Loops<'_> {
     /// The drop of a tile, as its constant and its factors of `x` and of `y`.
     pub fn drop(&self, tile: &Tile) -> [Form; 3] {
-        let [old, new] = tile.windows.map(window);
-        let [from, to] = [tile.from, tile.to].map(border);
+        let [old, new, from, to] = self.weights(tile);
         let plain =
             |part| vec![(old + part, 1), (new + part, -1), (from + part, 1), (to + part, -1)];
         let [mut constant, mut before, mut after] = [0, 1, 2].map(plain);
@@ -48,6 +47,12 @@ impl Loops<'_> {
             before[3] = (to + 2, -1);
         }
         [constant, before, after]
+    }
+
+    /// The numbers of the weights at a tile: of its two windows, and then of its two borders.
+    pub fn weights(&self, tile: &Tile) -> [usize; 4] {
+        let [old, new] = tile.windows.map(window);
+        [old, new, border(tile.from), border(tile.to)]
     }
 
     pub fn strike_by_flow(&mut self, weights: &Weights) -> Result<(), Error> {

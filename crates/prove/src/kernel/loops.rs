@@ -18,7 +18,7 @@ use crate::Numbering;
 struct Window {
     phase: usize,
     states: Row<State>,
-    roles: Row<(Role, u8)>,
+    roles: Row<Role>,
     automaton: u16,
     met: Role,
 }
@@ -55,11 +55,8 @@ impl<'a> Loops<'a> {
                 let letters = &letters[tiles.window(border, time)];
                 let window = Window {
                     phase: tile.phase,
-                    states: letters.iter().map(|letter| letter.state(time)).collect(),
-                    roles: letters
-                        .iter()
-                        .map(|letter| (letter.role, letter.waited[time]))
-                        .collect(),
+                    states: letters.iter().map(|letter| letter.at(time).old).collect(),
+                    roles: letters.iter().map(|letter| letter.role).collect(),
                     automaton: border.automata[time],
                     met: border.met,
                 };

@@ -23,8 +23,6 @@ pub(crate) struct Step {
     /// Makes process 0 a **mark**, which moves on to this side whenever it changes what that neighbor
     /// sees. The ring then turns, so that the mark is process 0 again. All other coins are loaded the other way.
     pub travel: Option<Side>,
-    /// How often the mark may move while another process waits, if the daemon has such a bound.
-    pub patience: Option<u8>,
     /// Whether some processes are walls, which never move. If not, there is none.
     pub walls: bool,
     /// What befalls exactly one process.
@@ -67,8 +65,10 @@ impl Loading {
     pub fn outcome(self, cells: &Cells, kind: Kind, old: State, support: &[State]) -> State {
         let change = |&&new: &&State| {
             let pairs = cells.values(kind, old).into_iter().zip(cells.values(kind, new));
-            let is_seen = [Side::Left, Side::Right].iter().any(|&side| cells.shows(side, old, new));
-            (is_seen, pairs.map(|(old, new)| old.abs_diff(new)).sum::<u64>())
+            (
+                [Side::Left, Side::Right].iter().any(|&side| cells.shows(side, old, new)),
+                pairs.map(|(old, new)| old.abs_diff(new)).sum::<u64>(),
+            )
         };
         let outcome = match self {
             Self::Closest => support.iter().min_by_key(change),
@@ -93,7 +93,6 @@ impl Pattern {
             tosses: false,
             loading: None,
             travel: None,
-            patience: None,
             walls: false,
             victim: None,
         };

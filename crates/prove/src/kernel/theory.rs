@@ -16,6 +16,7 @@ use super::{
 use crate::Error;
 
 /// An algorithm and a daemon on all networks of one shape.
+#[derive(Clone)]
 pub struct Theory {
     pub(crate) cells: Cells,
     pub(crate) shape: Shape,
@@ -28,7 +29,7 @@ pub struct Theory {
 #[expect(clippy::large_enum_variant, reason = "there are only a few at a time")]
 pub(crate) enum Duty {
     /// With the failure that it is, if a run comes to it.
-    Never(Pattern, Option<Failure>),
+    Never(Pattern, Failure),
     NoLoop(Trap),
 }
 
@@ -129,20 +130,18 @@ impl Theory {
         // A stable target is a part of its predicate, so what holds in all of that holds in the target.
         let inside = all([within, target]);
         let stuck = Predicate::equals(self.cells.enabled, 0);
-        let never =
-            |predicate, failure| Duty::Never(Pattern::configurations(predicate), Some(failure));
-        let leaves = Pattern::steps(inside.clone(), self.daemon.sets(), not(target));
+        let never = |predicate, failure| Duty::Never(Pattern::configurations(predicate), failure);
         let arrival = |trap| {
-            let deadlock = never(all([within, &not(target), &stuck]), Failure::Deadlock);
-            // If no step leaves it, the predicate is the target.
-            let is_closed = stable.then(|| Duty::Never(leaves.clone(), None));
-            [deadlock].into_iter().chain(is_closed).chain([Duty::NoLoop(trap)]).collect()
+            vec![never(all([within, &not(target), &stuck]), Failure::Deadlock), Duty::NoLoop(trap)]
         };
         let Claim::Verdict(property) = claim else { return Some(arrival(Trap::Wandering)) };
         Some(match property {
             Property::Convergence => arrival(Trap::Divergence),
             Property::Closure if *stable => Vec::new(),
-            Property::Closure => vec![Duty::Never(leaves, Some(Failure::Closure))],
+            Property::Closure => vec![Duty::Never(
+                Pattern::steps(inside, self.daemon.sets(), not(target)),
+                Failure::Closure,
+            )],
             Property::Invariant => Vec::from_iter(invariants.iter().map(|it| {
                 never(
                     all([within, &not(&it.predicate)]),
@@ -179,14 +178,33 @@ impl Theory {
         })
     }
 
+    /// A loop that does not meet a stable target must be ruled out even inside its predicate. So the target
+    /// of a lemma is then a `haven`, a part of the predicate that no step leaves. These say otherwise.
+    pub(crate) fn leaks(&self, trap: Trap, within: &Predicate, haven: &Predicate) -> Vec<Pattern> {
+        let Specification { target, stable, .. } = &self.specification;
+        if !stable || !Trap::Wandering.covers(trap) {
+            return Vec::new();
+        }
+        let inside = all([within, haven]);
+        vec![
+            Pattern::configurations(all([&inside, &not(target)])),
+            Pattern::steps(inside, self.daemon.sets(), not(haven)),
+        ]
+    }
+
     /// Whether a run is still one when the ring is turned.
     pub(crate) fn may_turn(&self) -> bool {
         self.shape == Shape::Ring && self.cells.head + self.cells.tail == 0
     }
 
     /// The tiles of all words of a pattern.
-    pub(crate) fn words(&self, pattern: &Pattern, watch: &Watch) -> Result<Tiles<'_>, Error> {
-        let mut tiles = Tiles::new(self, pattern, 1, watch)?;
+    pub(crate) fn words(
+        &self,
+        pattern: &Pattern,
+        width: usize,
+        watch: &Watch,
+    ) -> Result<Tiles<'_>, Error> {
+        let mut tiles = Tiles::new(self, pattern, width, watch)?;
         tiles.strike_in_space(watch)?;
         Ok(tiles)
     }
@@ -199,12 +217,13 @@ impl Theory {
     pub(crate) fn loops(
         &self,
         within: &Predicate,
+        target: &Predicate,
         approach: Approach,
         walls: bool,
         watch: &Watch,
     ) -> Result<Loops<'_>, Error> {
         let Approach { trap, width, loading, travel } = approach;
-        let Specification { target, recurs, critical, .. } = &self.specification;
+        let Specification { recurs, critical, .. } = &self.specification;
         let missing =
             || Error::Invalid("it speaks of a promise that the algorithm does not make".into());
         let victim = match trap {
@@ -227,11 +246,7 @@ impl Theory {
             (sets, Fairness::Bounded(_), _) => (sets, Schedule::Fair),
             (sets, Fairness::Weak | Fairness::Unfair, _) => (sets, Schedule::Any),
         };
-        // To forget a large bound only gives the daemon more choices.
-        let patience =
-            travel.and(self.daemon.bound()).filter(|&bound| bound < 8).map(|bound| bound as u8);
-        let step =
-            Step { after: before.clone(), sets, tosses, loading, travel, patience, walls, victim };
+        let step = Step { after: before.clone(), sets, tosses, loading, travel, walls, victim };
         let tiles = Tiles::new(self, &Pattern { before, step: Some(step) }, width, watch)?;
         Ok(Loops::new(tiles, schedule, watch)?)
     }

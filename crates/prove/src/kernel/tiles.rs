@@ -31,8 +31,6 @@ pub(crate) struct Letter {
     pub new: State,
     pub turn: Turn,
     pub role: Role,
-    /// Before and after the step, how often the mark has moved while this process waited.
-    pub waited: [u8; 2],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -51,14 +49,6 @@ pub(crate) struct Role {
     pub victim: bool,
 }
 
-/// What a traveling mark does in a step. Every border of a word knows it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Lead {
-    Stays,
-    Moves,
-    Travels,
-}
-
 /// Where two tiles overlap, with all that is known of the word up to there.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Border {
@@ -69,13 +59,15 @@ pub(crate) struct Border {
     pub automata: [u16; 2],
     /// The roles that have occurred.
     pub met: Role,
-    lead: Lead,
+    /// Whether the mark travels in this step. All borders of a word agree on it.
+    pub turns: bool,
 }
 
 impl Letter {
-    /// Its state before the step at time 0, and after it at time 1.
-    pub fn state(&self, time: usize) -> State {
-        [self.old, self.new][time]
+    /// What it shows of the configuration before the step at time 0, and after it at time 1.
+    pub fn at(self, time: usize) -> Self {
+        let state = [self.old, self.new][time];
+        Self { old: state, new: state, turn: Turn::Stays, ..self }
     }
 }
 
@@ -119,8 +111,10 @@ impl<'a> Tiles<'a> {
         let automata = [Automaton::new(cells, &pattern.before)?, Automaton::new(cells, after)?];
         let travel = step.as_ref().and_then(|step| step.travel);
         // Where the ring may turn, a tile has one letter more than it shows of each configuration.
-        let mut width =
-            width.max(automata[0].width()).max(automata[1].width()) + usize::from(travel.is_some());
+        let mut width = width
+            .max(automata[0].width())
+            .max(automata[1].width())
+            .saturating_add(travel.is_some().into());
         let mut head = cells.head;
         if let Some(step) = &step {
             width = width.max(cells.choices.left + cells.choices.right + 1).max(2);
@@ -178,7 +172,7 @@ impl<'a> Tiles<'a> {
 
     /// The letters that show the configuration before the step at time 0, and after it at time 1.
     pub fn window(&self, border: &Border, time: usize) -> Range<usize> {
-        let has_turned = time == 1 && border.lead == Lead::Travels;
+        let has_turned = time == 1 && border.turns;
         match self.step.as_ref().and_then(|step| step.travel) {
             None => 0..self.width,
             Some(side) if has_turned == (side == Side::Right) => 1..self.width,
@@ -190,26 +184,24 @@ impl<'a> Tiles<'a> {
         let too_many = || Limit::TooLarge(format!("a proof would need over {MAX_TILES} tiles"));
         let alphabets = Vec::from_iter((0..=self.end).map(|place| self.alphabet(place)));
         let places = self.places(0);
-        let anchor = |letters, lead| Border {
+        let anchor = |letters, turns| Border {
             phase: 0,
             letters,
             automata: [0; 2],
             met: Role::default(),
-            lead,
+            turns,
         };
         let travels = self.step.as_ref().is_some_and(|step| step.travel.is_some());
-        for &lead in
-            if travels { &[Lead::Stays, Lead::Moves, Lead::Travels][..] } else { &[Lead::Stays] }
-        {
+        for turns in [false, true].into_iter().filter(|&turns| travels || !turns) {
             let mut rows = vec![Row::new()];
             for &place in &places[..self.width - 1] {
                 if rows.len() * alphabets[place].len() > 4 * MAX_TILES {
                     return Err(too_many());
                 }
-                let longer = |row: &Row<_>| self.extensions(lead, &places, row, &alphabets[place]);
+                let longer = |row: &Row<_>| self.extensions(turns, &places, row, &alphabets[place]);
                 rows = rows.iter().flat_map(longer).collect();
             }
-            self.borders.extend(rows.into_iter().map(|letters| anchor(letters, lead)));
+            self.borders.extend(rows.into_iter().map(|letters| anchor(letters, turns)));
         }
         self.anchors = self.borders.len();
         for from in 0.. {
@@ -218,14 +210,14 @@ impl<'a> Tiles<'a> {
             for phase in first..=first + usize::from(first == self.middle) {
                 let places = self.places(phase);
                 for row in self.extensions(
-                    border.lead,
+                    border.turns,
                     &places,
                     &border.letters,
                     &alphabets[places[self.width - 1]],
                 ) {
                     let to = self.follow(&border, phase, &row).and_then(|next| {
                         match phase == self.end {
-                            true => self.borders.get_index_of(&anchor(next.letters, next.lead)),
+                            true => self.borders.get_index_of(&anchor(next.letters, next.turns)),
                             false => Some(self.borders.insert_full(next).0),
                         }
                     });
@@ -250,7 +242,7 @@ impl<'a> Tiles<'a> {
     fn alphabet(&self, place: usize) -> Vec<Letter> {
         let cells = &self.theory.cells;
         let role = Role::default();
-        let stays = |old| Letter { old, new: old, turn: Turn::Stays, role, waited: [0; 2] };
+        let stays = |old| Letter { old, new: old, turn: Turn::Stays, role };
         let mut letters = Vec::from_iter((0..cells.states(self.kind(place)) as State).map(stays));
         let Some(step) = &self.step else { return letters };
         if step.walls {
@@ -268,11 +260,7 @@ impl<'a> Tiles<'a> {
                 |letter: Letter| Letter { role: Role { victim: true, ..letter.role }, ..letter };
             letters.extend(letters.clone().into_iter().map(victim));
         }
-        let most = step.patience.filter(|_| place != 0).unwrap_or(0);
-        let waits = (0..=most).flat_map(|before| (0..=most).map(move |after| [before, after]));
-        waits
-            .flat_map(|waited| letters.iter().map(move |&letter| Letter { waited, ..letter }))
-            .collect()
+        letters
     }
 
     /// The turn and the new state of each letter that shows this choice.
@@ -297,7 +285,7 @@ impl<'a> Tiles<'a> {
     /// The rows with one more letter that the rules and the daemon allow.
     fn extensions(
         &self,
-        lead: Lead,
+        turns: bool,
         places: &[usize],
         row: &[Letter],
         alphabet: &[Letter],
@@ -305,12 +293,12 @@ impl<'a> Tiles<'a> {
         let longer =
             alphabet.iter().map(|&letter| row.iter().copied().chain([letter]).collect::<Row<_>>());
         longer
-            .filter(|row| self.step.as_ref().is_none_or(|step| self.fits(step, lead, places, row)))
+            .filter(|row| self.step.as_ref().is_none_or(|step| self.fits(step, turns, places, row)))
             .collect()
     }
 
     /// Tests what the last letter of a row brings into view.
-    fn fits(&self, step: &Step, lead: Lead, places: &[usize], row: &[Letter]) -> bool {
+    fn fits(&self, step: &Step, turns: bool, places: &[usize], row: &[Letter]) -> bool {
         let cells = &self.theory.cells;
         let states: Row<_> = row.iter().map(|letter| letter.old).collect();
         let last = row.len() - 1;
@@ -325,15 +313,10 @@ impl<'a> Tiles<'a> {
         if moves(&row[last]) && !is_alone {
             return false;
         }
-        if let Some(side) = step.travel.filter(|_| places[last] == 0) {
-            let shown = match row[last] {
-                Letter { turn: Turn::Stays, .. } => Lead::Stays,
-                Letter { old, new, .. } if cells.shows(side, old, new) => Lead::Travels,
-                _ => Lead::Moves,
-            };
-            if shown != lead {
-                return false;
-            }
+        if let Some(side) = step.travel.filter(|_| places[last] == 0)
+            && cells.shows(side, row[last].old, row[last].new) != turns
+        {
+            return false;
         }
         if let Some(Victim::Lacks(term)) = step.victim
             && let shares = &cells.terms[term].1
@@ -345,16 +328,8 @@ impl<'a> Tiles<'a> {
         }
         let in_view = last.checked_sub(cells.choices.right).filter(|&at| at >= cells.choices.left);
         let Some(at) = in_view else { return true };
-        let Letter { old, new, turn, role, waited } = row[at];
+        let Letter { old, new, turn, role } = row[at];
         let choices = cells.choices.at(self.kind(places[at]), &states, at);
-        if let Some(patience) = step.patience {
-            // The daemon counts for each process, so the count for a new mark starts from 0.
-            let waits = turn == Turn::Stays && !choices.is_empty();
-            let count = if waits { waited[0] + u8::from(lead != Lead::Stays) } else { 0 };
-            if count > patience || waited[1] != if lead == Lead::Travels { 0 } else { count } {
-                return false;
-            }
-        }
         let is_barred = |choice: &Choice| {
             role.victim
                 && matches!(&step.victim, Some(Victim::Neglects(rules)) if rules.contains(&choice.rule))
@@ -373,7 +348,7 @@ impl<'a> Tiles<'a> {
         let read = |time: usize| {
             let window = self.window(border, time);
             let states: Row<_> =
-                row[window.clone()].iter().map(|letter| letter.state(time)).collect();
+                row[window.clone()].iter().map(|letter| letter.at(time).old).collect();
             self.automata[time].read(border.automata[time], &kinds[window], &states)
         };
         let automata = [read(0)?, read(1)?];
@@ -392,7 +367,7 @@ impl<'a> Tiles<'a> {
             letters: row[1..].into(),
             automata,
             met,
-            lead: border.lead,
+            turns: border.turns,
         })
     }
 }
