@@ -12,6 +12,7 @@ import exporting
 import loading
 import locking
 import overhead
+import proving
 import simulating
 
 BENCHMARKS = {
@@ -22,6 +23,7 @@ BENCHMARKS = {
     "tiny": checking.tiny,
     "survey": checking.survey,
     "corners": corners.run,
+    "prove": proving.run,
     "simulate": simulating.run,
     "export": exporting.run,
     "load": loading.run,

@@ -91,6 +91,31 @@ fn a_loop_past_any_check_is_left_open_with_its_pattern() {
 }
 
 #[test]
+fn a_predicate_may_look_far_along_the_ring() {
+    let far = |side: &str| format!("not p{}.root", side.repeat(130));
+    let text = format!(
+        "network ring  require n % 2 == 1, \"even\"  var x: bool  rule idle: false -> skip
+         legitimate count(p in processes: not p.x and {} and {}) <= 3",
+        far(".left"),
+        far(".right")
+    );
+    assert_eq!(with_file(text, "prove mine.stab -g ring:3..+133 --json").json()["nodes"], 269);
+}
+
+#[test]
+fn a_result_says_no_more_than_is_known_of_all_sizes() {
+    let text = "param k = n  require k <= 7, \"large\"  var x: bool  rule r: x -> x := false
+        legitimate count(p in processes: not p.x) >= n - 20";
+    let outcome = with_file(text, "prove mine.stab");
+    assert!(
+        outcome.out.starts_with("mine on ring:3.. is") && outcome.out.contains("3, 4, 5, 6, 7\n"),
+        "{}",
+        outcome.out
+    );
+    outcome.refused(0, "at each size up to 7, the target holds everywhere");
+}
+
+#[test]
 fn a_bad_order_of_ids_is_found() {
     let text = "network ring  daemon central  var x: bool
         rule fix: not x and (left.id < id or right.id < id or left.x or right.x) -> x := true
@@ -130,6 +155,11 @@ fn what_grows_with_the_size_is_refused() {
             "cannot read the target",
         ),
         ("rule s: id == 40 -> skip  legitimate silent", "computes with ids"),
+        (
+            "network ring  legitimate all(p in processes where p.x: all(q in processes where q.x: p.right == q.right))",
+            "no proof covers all sizes",
+        ),
+        ("daemon bounded(2)  legitimate stable silent", "depends on the past"),
         ("daemon bounded(n)  legitimate silent", "depends on the size"),
         (
             "initial any(p in processes: p.x and not p.x)  legitimate silent",
@@ -178,6 +208,11 @@ fn a_damaged_certificate_is_refused() {
         ("/argument/ranking/weights", json!([]), "does not lower its ranking"),
         ("/problem/source/text", json!(text.replace("(s - 1) % 3", "(s + 1) % 3")), "not valid"),
         ("/problem/source/text", json!(text.replace("== 1\n", "== 2\n")), "not valid"),
+        (
+            "/problem/source/text",
+            json!(format!("{text}initial false")),
+            "no configuration satisfies",
+        ),
         ("/version", json!(2), "format version 2"),
     ];
     for (pointer, value, cause) in damages {

@@ -234,3 +234,23 @@ def test_a_sweep_shares_its_file_with_the_command(tmp_path):
         restab.sweep("simulate", "herman", "ring:9", runs=9, out=out)
     restab.sweep("simulate", "herman", "ring:9", runs=9, out=out, append=True)
     assert len(out.read_text().splitlines()) == 1 + 4
+
+
+def test_a_proof_has_a_certificate_that_verifies(tmp_path):
+    path = tmp_path / "proof.json"
+    proof = restab.prove("token-mutex-weak", params={"m": 3}, certificate=path)
+    assert (proof.holds, proof.certain, proof.unknown) == (True, False, ())
+    assert proof.sizes == (2, 4, 5, 7, 8, 10)
+    assert restab.verify(path).verdicts == proof.verdicts
+    assert "proved" in proof.to_html()
+    path.write_text(path.read_text().replace('"daemon":null', '"daemon":"central"'))
+    with pytest.raises(restab.InputError, match="not valid"):
+        restab.verify(path)
+
+
+def test_a_refuted_proof_has_the_failing_size():
+    proof = restab.prove("dijkstra", "ring:3..", daemon="central", params={"k": 3})
+    assert (proof.holds, proof.nodes, proof.failing[0]) == (False, 5, "ring:5")
+    assert len(proof.counterexamples[0].trace.start) == 5
+    with pytest.raises(restab.SourceError, match="grow with the network"):
+        restab.prove("dijkstra")

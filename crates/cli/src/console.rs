@@ -9,7 +9,6 @@ use std::{
 };
 
 use clap::Args;
-use restab_check::Warning;
 use restab_core::{Limit, Watch};
 use restab_problem::{
     Error,
@@ -163,7 +162,7 @@ pub(super) fn notice(text: &str) {
     _ = writeln!(anstream::stderr(), "{}: {text}", text::styled(text::STRONG, "note"));
 }
 
-pub(super) fn warn(warnings: &[Warning]) {
+pub(super) fn warn(warnings: &[impl std::fmt::Display]) {
     for warning in warnings {
         _ = writeln!(anstream::stderr(), "{}: {warning}", text::styled(text::STRONG, "warning"));
     }

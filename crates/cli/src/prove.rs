@@ -48,7 +48,7 @@ impl Prove {
     pub fn run(&self, console: &Console) -> Result<Status, Error> {
         let (problem, proof) = self.answer(console)?;
         console.print(&proof, text::proof)?;
-        warn(&proof.warnings);
+        warn(&proof.cautions());
         if let Some(path) = &self.certificate {
             proof.save_certificate(path)?.iter().for_each(|text| notice(text));
         }

@@ -12,7 +12,7 @@ use std::{convert::Infallible, fmt::Display, time::Duration};
 use restab_core::{Algorithm, Limit};
 use restab_graph::Random;
 use restab_net::{Driver, Key, Loss, Mark, Node, Record, Role, Site, Store, shown};
-use restab_problem::{Error, Problem, built::Built, with_algorithm};
+use restab_problem::{Error, Problem, Source, built::Built, with_algorithm};
 
 pub use self::{cluster::Cluster, file::NodeFile};
 
@@ -34,17 +34,23 @@ impl Deployment {
             return Err(too_large());
         }
         let built = problem.build()?;
-        let source = &problem.source;
         if built.network.nodes() > MAX_NODES {
             return Err(too_large());
         }
-        let text = source.native.map_or(&*source.text, |native| native.name());
-        let mut imports: Vec<_> = source.imports.values().collect();
-        imports.sort();
-        let all = (text, imports, &built.parameters, built.daemon, built.network.to_dot());
-        let setting = blake3::hash(&serde_json::to_vec(&all).expect("it is plain data"));
-        Ok(Self { problem, built, setting: setting.to_string() })
+        let setting = match problem.as_released() {
+            Some(released) => digest(&released.source, &released.build()?),
+            None => digest(&problem.source, &built),
+        };
+        Ok(Self { problem, built, setting })
     }
+}
+
+fn digest(source: &Source, built: &Built) -> String {
+    let text = source.native.map_or(&*source.text, |native| native.name());
+    let mut imports: Vec<_> = source.imports.values().collect();
+    imports.sort();
+    let all = (text, imports, &built.parameters, built.daemon, built.network.to_dot());
+    blake3::hash(&serde_json::to_vec(&all).expect("it is plain data")).to_string()
 }
 
 impl NodeFile {

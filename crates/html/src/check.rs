@@ -1,6 +1,8 @@
 //! The pages of a check, and of one over many networks.
 
-use restab_check::{Report, Warning};
+use std::fmt::Display;
+
+use restab_check::Report;
 use restab_core::Watch;
 use restab_problem::{
     Answer, Case, Error, Problem, Survey,
@@ -49,7 +51,7 @@ impl Page {
     }
 }
 
-pub(super) fn warn(body: &mut Markup, warnings: &[Warning]) {
+pub(super) fn warn(body: &mut Markup, warnings: &[impl Display]) {
     for warning in warnings {
         body.paragraph(&format!("{} {warning}.", styled(STRONG, "Warning:")));
     }

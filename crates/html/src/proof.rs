@@ -15,7 +15,7 @@ impl Page {
     pub fn proof(problem: &Problem, proof: &Proof, watch: &Watch) -> Result<Self, Error> {
         let mut body = Markup::new(proof.holds().map_or(Outcome::Open, Outcome::of));
         body.blocks(text::proof::verdicts(proof));
-        warn(&mut body, &proof.warnings);
+        warn(&mut body, &proof.cautions());
         for (graph, found) in proof.failing.iter().zip(&proof.counterexamples) {
             let stage = Stage::new(&problem.clone().with_graph(graph.clone()), watch)?;
             stage.counterexamples(&mut body, std::slice::from_ref(found))?;

@@ -9,14 +9,16 @@ use crate::{
     Instance,
     analysis::{Analysis, Period, Periods},
     diagnostic::{Diagnostic, Result, Source},
-    ir::{DefaultDaemon, Domain, Expr, Kind, Program, Variable},
+    ir::{Binder, DefaultDaemon, Domain, Expr, Kind, Metric, Program, Quantifier, SELF, Variable},
+    value::{Arithmetic, Comparison, Value},
 };
 
 /// An algorithm on one network that shows all that it does on the larger ones.
 ///
-/// Let the sample have `2 * margin + 1` processes, and another network at least `2 * margin`. Its first
-/// and its last `margin` processes have the states, rules and shares that those of the sample have, and all
-/// others have those of the sample's middle process.
+/// The sample has three processes in the middle, and on each side a margin of those that can see the end.
+/// A network that has room for both margins has the same states, rules and shares there, and all its other
+/// processes are like the middle ones. That they are alike is left for the reader to confirm, since a share
+/// may be the number of a process.
 pub struct Uniform {
     /// It is there whether or not `require` allows its size, and has no claim and no potential.
     pub sample: Instance,
@@ -41,6 +43,8 @@ impl Uniform {
             potential: Vec::new(),
             ..program.clone()
         };
+        let Program { initial, target, invariants, ensures, .. } = &mut bare;
+        [initial, invariants, ensures].into_iter().flatten().chain([target]).for_each(spell_out);
         let analysis = Analysis::new(program, None);
         refuse_growth(&bare, &analysis)?;
         // Where ports do not matter, the same ones everywhere make all processes of a ring alike.
@@ -50,7 +54,7 @@ impl Uniform {
             let network = if is_sided { shape.sided(nodes) } else { shape.network(nodes) };
             Instance::new(sources, program, &network, 0)
         };
-        let sample = on(&bare, 2 * margin(&on(&bare, 3)?)? + 1)?;
+        let sample = on(&bare, 2 * margin(&on(&bare, 3)?)? + 3)?;
 
         // To leave out a requirement is safe: the proof then covers more sizes than it must.
         let periods = Periods::new(program, &analysis, &sample.machine);
@@ -65,6 +69,66 @@ impl Uniform {
             |nodes| nodes >= shape.least() && !on(&bare, nodes).is_err_and(|error| error.refusal);
         let admitted = (0..period.threshold + period.length).map(admits).collect();
         Ok(Self { sample, admitted, period: period.length, is_sided })
+    }
+}
+
+/// Writes a predicate with `and`, `or` and `not`, and with `n` as a total, so that it splits into terms.
+fn spell_out(predicate: &mut Expr) {
+    /// Past this, to copy a condition costs too much.
+    const MOST_SIZE: usize = 2000;
+    let span = predicate.span;
+    let like = |kind| Expr { kind, span };
+    let cases = |condition: &Expr, then: Expr, otherwise: Expr| {
+        let both = |parts: [Expr; 2]| like(Kind::And(parts.into()));
+        Kind::Or(vec![
+            both([condition.clone(), then]),
+            both([condition.clone().negated(), otherwise]),
+        ])
+    };
+    let is_truth = |expr: &Expr| {
+        matches!(
+            expr.kind,
+            Kind::Fold(Quantifier::All | Quantifier::Any, ..)
+                | Kind::And(_)
+                | Kind::Or(_)
+                | Kind::Not(_)
+                | Kind::Compare(..)
+        )
+    };
+    // The parts come first, so that the limit is on what they have grown to.
+    match &predicate.kind {
+        Kind::Compare(_, parts) if !parts.iter().any(is_truth) => {
+            return predicate.children_mut().into_iter().for_each(count_nodes);
+        }
+        Kind::And(_) | Kind::Or(_) | Kind::Not(_) | Kind::If(_) | Kind::Compare(..) => {
+            predicate.children_mut().into_iter().for_each(spell_out);
+        }
+        _ => {}
+    }
+    match &predicate.kind {
+        _ if predicate.size() > MOST_SIZE => {}
+        Kind::If(parts) => predicate.kind = cases(&parts[0], parts[1].clone(), parts[2].clone()),
+        Kind::Compare(comparison, parts) => {
+            let equal = like(cases(&parts[0], parts[1].clone(), parts[1].clone().negated()));
+            *predicate = if *comparison == Comparison::Equal { equal } else { equal.negated() };
+        }
+        _ => {}
+    }
+}
+
+fn count_nodes(number: &mut Expr) {
+    let span = number.span;
+    match number.kind {
+        Kind::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, _) => {
+            number.children_mut().into_iter().for_each(count_nodes)
+        }
+        Kind::Metric(Metric::Nodes) => {
+            let binder =
+                Binder { slot: SELF + 1, set: Expr { kind: Kind::Processes, span }, filter: None };
+            let everyone = Expr { kind: Kind::Value(Value::Bool(true)), span };
+            number.kind = Kind::Fold(Quantifier::Count, binder.into(), everyone.into());
+        }
+        _ => {}
     }
 }
 

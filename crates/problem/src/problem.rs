@@ -118,6 +118,14 @@ impl Problem {
         Ok(self.program()?.on(&self.graph.network()?)?)
     }
 
+    /// The same problem in the built-in texts that were released, if it can be put in those.
+    /// What is stored goes by this, so that an edit of such a text orphans nothing.
+    #[doc(hidden)]
+    pub fn as_released(&self) -> Option<Self> {
+        let released = Self { source: self.source.as_released(), ..self.clone() };
+        (released.source != self.source && released.program().is_ok()).then_some(released)
+    }
+
     /// The command that checks this problem on another graph.
     pub(crate) fn command(&self, graph: &Graph, options: &Options) -> String {
         let Scope { from, to, init } = &self.scope;

@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Native, files};
 
 macro_rules! embed {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../algorithms/", $name, ".stab")))),*]
+    ($folder:literal: $($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!($folder, $name, ".stab")))),*]
     };
 }
 
 const BUILT_IN: &[(&str, &str)] = embed![
+    "../algorithms/":
     "beauquier",
     "bfs-tree",
     "coloring",
@@ -38,6 +39,11 @@ const BUILT_IN: &[(&str, &str)] = embed![
     "token-mutex-weak",
     "unison",
 ];
+
+/// The first text of each built-in algorithm that has been edited since, and still does the same.
+/// Stored rows and node states are tied to that.
+const RELEASED: &[(&str, &str)] =
+    embed!["../released/": "token-mutex-bounded", "token-mutex-sync", "token-mutex-weak"];
 
 /// Those that are proved to serve as a lock at any size, if no parameter is below its default.
 const PROVED_LOCKS: [&str; 2] = ["dijkstra", "token-mutex"];
@@ -140,11 +146,20 @@ impl Source {
             Some(native) => native.name() == name,
             None => {
                 let is_original = |(path, text): (&String, &String)| {
-                    path.strip_prefix("built-in ").and_then(built_in) == Some(text)
+                    path.strip_prefix("built-in ").is_some_and(|name| is_text_of(name, text))
                 };
-                built_in(name) == Some(&self.text) && self.imports.iter().all(is_original)
+                is_text_of(name, &self.text) && self.imports.iter().all(is_original)
             }
         }
+    }
+
+    /// With each built-in text as it was released.
+    pub(crate) fn as_released(&self) -> Self {
+        let mut source = self.clone();
+        for text in source.imports.values_mut().chain([&mut source.text]) {
+            *text = released(text).to_owned();
+        }
+        source
     }
 
     /// Whether it is proved to serve as a lock at any size, if no parameter is below its default.
@@ -181,6 +196,15 @@ impl Source {
 
 fn built_in(name: &str) -> Option<&'static str> {
     BUILT_IN.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+}
+
+fn released(text: &str) -> &str {
+    let is_it = |name| built_in(name).is_some_and(|now| now.lines().eq(text.lines()));
+    RELEASED.iter().find(|entry| is_it(entry.0)).map_or(text, |entry| entry.1)
+}
+
+fn is_text_of(name: &str, text: &str) -> bool {
+    built_in(name).map(released) == Some(released(text))
 }
 
 fn locate(importer: &str, import: &Import) -> String {

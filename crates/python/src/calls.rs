@@ -107,7 +107,7 @@ pub fn prove(
         problem.daemon = daemon;
         problem.parameters = parameters;
         let proof = problem.prove(&context.watch)?;
-        context.notify(&proof.warnings);
+        context.notify(proof.cautions());
         if let Some(path) = path {
             context.notify(proof.save_certificate(&path)?);
         }
@@ -124,7 +124,7 @@ pub fn verify(certificate: PathBuf, options: Bound<PyDict>) -> PyResult<Outcome>
     caller.run(py, move |context| {
         let certificate = Certificate::open(&certificate)?;
         let proof = certificate.verify(&context.watch)?;
-        context.notify(&proof.warnings);
+        context.notify(proof.cautions());
         Ok(Outcome::new(Found::Proof(certificate.problem, proof.into()), context))
     })
 }

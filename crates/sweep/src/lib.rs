@@ -77,7 +77,9 @@ impl Job {
         if let Task::Check(options) = &mut task {
             (options.memory, options.symmetry, options.factoring) = Default::default();
         }
-        let Problem { source, graph, daemon, parameters, scope, .. } = &self.problem;
+        let released = self.problem.as_released();
+        let Problem { source, graph, daemon, parameters, scope, .. } =
+            released.as_ref().unwrap_or(&self.problem);
         let lines: Vec<_> = [&source.text]
             .into_iter()
             .chain(source.imports.values())

@@ -43,9 +43,10 @@ pub fn ring_algorithm(seed: u64) -> Problem {
     let landmarks = ["root", "right != none and right.root", "any(q in neighbors: q.id < id)"];
     it.landmark = it.chance(30).then(|| it.pick(&landmarks));
     let shape = if is_path { "path" } else { "ring" };
+    let daemon = it.pick(&DAEMONS);
     let mut lines = vec![
         format!("network {shape}"),
-        format!("daemon {}", it.pick(&DAEMONS)),
+        format!("daemon {daemon}"),
         format!("var x: 0..{}", it.states - 1),
     ];
     for (name, side) in [("l", "left"), ("r", "right")] {
@@ -74,7 +75,7 @@ pub fn ring_algorithm(seed: u64) -> Problem {
             format!("legitimate count(p in processes: p.enabled) {} 1", it.pick(&["==", "<="]))
         }
         8 | 9 => format!("legitimate {}", it.predicate()),
-        10 => format!("legitimate stable {}", it.predicate()),
+        10 if daemon != "bounded(1)" => format!("legitimate stable {}", it.predicate()),
         _ => format!("goal {}", it.predicate()),
     };
     if !target.starts_with("goal") && !target.ends_with("silent") && it.chance(30) {
@@ -163,7 +164,13 @@ impl Writer {
         let guard = self.guard();
         self.defs.push(format!("def {name} = {guard}"));
         let bound = self.random.below(4);
-        match self.random.below(10) {
+        match self.random.below(13) {
+            10 => format!("count(p in processes: p.{name}) >= n - {bound}"),
+            11 => format!("(({}) == ({}))", self.predicate(), self.predicate()),
+            12 => format!(
+                "(if any(p in processes: p.{name}) then {} else n > {bound})",
+                self.predicate()
+            ),
             0..3 => format!("all(p in processes: not p.{name})"),
             3 | 4 => format!("any(p in processes: p.{name})"),
             5 | 6 => format!(

@@ -50,8 +50,8 @@ impl Certificate {
         watch: &'a Watch,
     ) -> Result<(Verified, Ladder<'a>), Error> {
         watch.begin("verifying", None);
-        let verified =
-            family.theory.as_ref().map_err(Clone::clone)?.verify(&self.argument, watch)?;
+        let theory = family.theory.as_ref().map_err(Clone::clone)?;
+        let verified = theory.verify(&self.argument, watch)?;
         let mut plain = Options::default();
         let Options { symmetry, sorting, serializing, factoring, descent, .. } = &mut plain;
         [symmetry, sorting, serializing, factoring, descent]
@@ -61,6 +61,9 @@ impl Certificate {
         ladder.climb(|_, nodes| nodes < verified.least)?;
         if let Some(limit) = ladder.refusal {
             return Err(limit.into());
+        }
+        if ladder.reports.is_empty() && !theory.may_start(watch) {
+            return Err(restab_check::Error::NoStart.into());
         }
         if let Some((nodes, _)) =
             self.argument.claims.iter().find_map(|&claim| ladder.refuting(claim))

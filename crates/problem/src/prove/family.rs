@@ -1,8 +1,11 @@
 //! A problem on all rings or all paths: its theory for the large sizes, and its instances.
 
+use std::collections::VecDeque;
+
 use restab_check::{Error::NoStart, Options, Report};
 use restab_core::{
-    Algorithm, Counterexample, Daemon, Evaluate, Failure, Finite, Limit, Property, Trace, Watch,
+    Algorithm, Counterexample, Daemon, Evaluate, Failure, Finite, Limit, Property, Trace, Value,
+    Watch,
 };
 use restab_graph::{Assignment, Landmarks, Printable, Shape};
 use restab_lang::{Instance, Program, Uniform};
@@ -24,6 +27,8 @@ pub(super) struct Family<'a> {
     /// The first few sizes that `require` allows, and the algorithm on the first.
     pub allowed: Vec<usize>,
     pub first: Instance,
+    /// Those that have one value at these sizes.
+    pub parameters: Vec<(String, Value)>,
     /// Of a process far from the ends.
     pub states: f64,
     /// What the verdicts are for one choice of.
@@ -78,7 +83,11 @@ impl<'a> Family<'a> {
                 Err(restab_prove::Error::Limit(limit)) => Err(limit),
                 theory => Ok(theory?),
             };
-            let (allowed, first) = allowed(&program, shape, &sizes)?;
+            let (allowed, mut instances) = allowed(&program, shape, &sizes)?;
+            let none = || Error::Input("`require` allows none of these sizes".into());
+            let first = instances.pop_front().ok_or_else(none)?;
+            let mut parameters = first.parameters().to_vec();
+            parameters.retain(|it| instances.iter().all(|other| other.parameters().contains(it)));
             let domains = sample.plain().domains(sample.network().nodes() / 2);
             let states = domains.iter().map(|domain| domain.size(2) as f64).product();
             let reads = own.reads();
@@ -92,6 +101,7 @@ impl<'a> Family<'a> {
                 theory,
                 allowed,
                 first,
+                parameters,
                 states,
                 reads,
                 has_directions,
@@ -215,20 +225,18 @@ impl<'a> Family<'a> {
     }
 }
 
+/// The first few sizes that `require` allows, and the algorithm on each.
 fn allowed(
     program: &Program,
     shape: Shape,
     sizes: &Sizes,
-) -> Result<(Vec<usize>, Instance), Error> {
-    let on = |nodes| (nodes, program.on(&shape.network(nodes)));
-    let found = sizes
-        .iter()
-        .take(4 * MOST)
-        .map(on)
-        .filter(|it| !it.1.as_ref().is_err_and(restab_lang::Error::is_refusal));
-    let (allowed, instances): (Vec<_>, Vec<_>) = found.take(Proof::SIZES_SHOWN).unzip();
-    let none = || Error::Input("`require` allows none of these sizes".into());
-    Ok((allowed, instances.into_iter().next().ok_or_else(none)??))
+) -> Result<(Vec<usize>, VecDeque<Instance>), Error> {
+    let on = |nodes| {
+        let instance = program.on(&shape.network(nodes)).map_err(Error::from);
+        unless_refused(&format!("{shape}:{nodes}").into(), instance.map(|it| (nodes, it)))
+            .transpose()
+    };
+    sizes.iter().take(4 * MOST).filter_map(on).take(Proof::SIZES_SHOWN + 1).collect()
 }
 
 fn unless_refused<T>(graph: &Graph, result: Result<T, Error>) -> Result<Option<T>, Error> {

@@ -103,9 +103,6 @@ fn argue(
     };
     watch.begin("proving", None);
     let mut search = Search::new(theory, watch)?;
-    if ladder.reports.is_empty() && !search.may_start()? {
-        return Err(restab_check::Error::NoStart.into());
-    }
     let mut obstacles = Vec::new();
     if ladder.refuting(Claim::Certainty).is_none() && search.attempt(Claim::Certainty)?.is_ok() {
         search.rank()?;

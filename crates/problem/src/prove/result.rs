@@ -83,8 +83,8 @@ impl Deref for Proof {
 }
 
 impl Proof {
-    /// The most entries of [`Self::sizes`].
-    pub const SIZES_SHOWN: usize = 5;
+    /// [`Self::sizes`] has one more, if there are more.
+    pub(crate) const SIZES_SHOWN: usize = 5;
 
     /// False if a verdict is refuted, and true if all are proved.
     pub fn holds(&self) -> Option<bool> {
@@ -92,6 +92,15 @@ impl Proof {
             true => self.unknown.is_empty().then_some(true),
             false => Some(false),
         }
+    }
+
+    /// Each warning, with the sizes that it is known for.
+    pub fn cautions(&self) -> Vec<String> {
+        let checked = self.checked.unwrap_or(0);
+        self.warnings
+            .iter()
+            .map(|warning| format!("at each size up to {checked}, {warning}"))
+            .collect()
     }
 
     /// Gives a notice if there is no certificate, or if a file was moved out of its way.
@@ -177,7 +186,7 @@ impl Proof {
             all_ids: family.has_directions,
             sizes: family.allowed.clone(),
             nodes: counterexamples.first().map(|it| it.trace.start.len()),
-            parameters: family.first.parameters().iter().cloned().collect(),
+            parameters: family.parameters.iter().cloned().collect(),
             scope: family.problem.scope.clone(),
             daemon: family.daemon,
             target: specification.kind,

@@ -18,8 +18,9 @@ pub fn proof(proof: &Proof) -> String {
 pub fn verdicts(proof: &Proof) -> [Block; 2] {
     let mut rows = Vec::new();
     let mut row = |name: &str, value: String| rows.push(vec![name.to_owned(), value]);
-    let sizes = Vec::from_iter(proof.sizes.iter().map(usize::to_string)).join(", ");
-    row("sizes", if proof.sizes.len() < Proof::SIZES_SHOWN { sizes } else { sizes + ", ..." });
+    let sizes = Vec::from_iter(proof.sizes.iter().take(Proof::SIZES_SHOWN).map(usize::to_string))
+        .join(", ");
+    row("sizes", if proof.sizes.len() <= Proof::SIZES_SHOWN { sizes } else { sizes + ", ..." });
     if proof.all_ids {
         row("ids", "distinct, in every order".to_owned());
     }

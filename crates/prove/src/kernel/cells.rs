@@ -76,7 +76,7 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
-    /// The middle process of `sample` must stand for all that are far from both ends.
+    /// See [`Theory::new`](super::Theory::new) for what `sample` must be.
     pub fn new(sample: &impl Finite) -> Result<Self, Error> {
         let network = sample.network();
         let radices = |p| sample.domains(p).iter().map(|it| it.size(network.degree(p))).collect();
@@ -139,6 +139,11 @@ impl Cells {
                 || cells.choices.rows[kind] != cells.choices.rows[middle]
                 || cells.terms.iter().any(|(_, shares)| shares.rows[kind] != shares.rows[middle])
         };
+        if [middle - 1, middle + 1].iter().any(differs) {
+            return Err(Error::Unsupported(
+                "a predicate compares processes that may be far apart, so no proof covers all sizes; compare their variables instead".into(),
+            ));
+        }
         let head = (0..middle).rfind(differs).map_or(0, |kind| kind + 1);
         let tail = (middle..cells.kinds()).find(differs).map_or(0, |kind| cells.kinds() - kind);
         Ok(Self { head, tail, ..cells })
@@ -211,7 +216,7 @@ impl Cells {
         let width = left + right + 1;
         let radix = (0..n).map(|kind| self.states(kind)).max().unwrap_or(1);
         let entries = radix.saturating_pow(width as u32);
-        if radix > State::MAX.into() || entries > MAX_ENTRIES {
+        if radix > State::MAX.into() || entries > MAX_ENTRIES.min(16 * MAX_ENTRIES / n) {
             return Err(Limit::TooLarge(format!(
                 "a process has {radix} states and reads {width} processes, which is too much to tabulate"
             )));
@@ -234,7 +239,7 @@ impl Cells {
 
     /// The fewest processes for which the tables hold.
     pub fn least(&self) -> usize {
-        self.kinds() - 1
+        self.kinds() - 3
     }
 
     /// Of process `p` among `n`.

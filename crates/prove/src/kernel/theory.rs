@@ -59,8 +59,8 @@ fn at_least(term: usize, low: i128) -> Predicate {
 }
 
 impl Theory {
-    /// `sample` has an odd number of processes. On every network that has at most one fewer, the
-    /// first and the last half as many must be like those of the sample, and all others like its middle one.
+    /// `sample` has three processes in the middle, and a margin of equal length on each side. On every
+    /// network that has room for both margins, those must be as in the sample, and all other processes like the middle ones.
     pub fn new(
         sample: &impl Finite,
         shape: Shape,
@@ -69,6 +69,11 @@ impl Theory {
     ) -> Result<Self, Error> {
         let cells = Cells::new(sample)?;
         let specification = sample.specification().clone();
+        if specification.stable && daemon.bound().is_some_and(|bound| bound > 0) {
+            return Err(Error::Unsupported(format!(
+                "what is stable under the {daemon} daemon depends on the past"
+            )));
+        }
         let promises = specification.invariants.iter().chain(&specification.ensures);
         let named = promises.map(|promise| (format!("`{}`", promise.label), &promise.predicate));
         let own = [
@@ -83,6 +88,12 @@ impl Theory {
             }
         }
         Ok(Self { sizes: sizes.among(cells.least(), 1), cells, shape, daemon, specification })
+    }
+
+    /// False if no size that tiles cover has an initial configuration.
+    pub fn may_start(&self, watch: &Watch) -> bool {
+        let starts = Pattern::configurations(self.specification.initial.clone());
+        !self.words(&starts, 1, watch).is_ok_and(|words| words.tiles.is_empty())
     }
 
     /// Whether a rule or a predicate ends in an error in some configuration, reachable or not.

@@ -53,7 +53,7 @@ pub(crate) struct Role {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Border {
     /// Of the next tile. After the middle may also come the phase that follows it.
-    phase: u8,
+    phase: usize,
     letters: Row<Letter>,
     /// The states of the automata for the configurations before and after the step.
     pub automata: [u16; 2],
@@ -206,7 +206,7 @@ impl<'a> Tiles<'a> {
         self.anchors = self.borders.len();
         for from in 0.. {
             let Some(border) = self.borders.get_index(from).cloned() else { break };
-            let first = usize::from(border.phase);
+            let first = border.phase;
             for phase in first..=first + usize::from(first == self.middle) {
                 let places = self.places(phase);
                 for row in self.extensions(
@@ -363,7 +363,7 @@ impl<'a> Tiles<'a> {
             && met == wanted.unwrap_or_default();
         let next = phase + usize::from(phase != self.middle);
         (!(border.met.victim && role.victim) && (phase != self.end || is_whole)).then(|| Border {
-            phase: next as u8,
+            phase: next,
             letters: row[1..].into(),
             automata,
             met,

@@ -96,12 +96,6 @@ impl<'a> Search<'a> {
         Self { effort: Effort::new((share * Effort::USUAL as f64) as usize), ..self }
     }
 
-    /// False if no size that an argument covers has an initial configuration.
-    pub fn may_start(&self) -> Result<bool, Limit> {
-        let starts = Pattern::configurations(self.theory.specification.initial.clone());
-        Ok(bounded(self.never(&starts, ""))?.is_err())
-    }
-
     /// Adds a claim to the argument, if it can be shown.
     pub fn attempt(&mut self, claim: Claim) -> Result<Result<(), Obstacle>, Limit> {
         let shown = bounded(self.show(claim))?;
