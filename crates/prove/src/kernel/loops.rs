@@ -166,8 +166,11 @@ impl<'a> Loops<'a> {
         let is_whole = |tile: &Tile| {
             let window = tile.windows[0];
             self.tiles.places(tile.phase).into_iter().enumerate().all(|(at, place)| {
-                let outcomes =
-                    |choice| self.tiles.outcomes(place, self.windows[window].states[at], choice);
+                let outcomes = |choice| {
+                    let view =
+                        &self.windows[window].states[at - self.tiles.theory.cells.choices.left..];
+                    self.tiles.outcomes(place, Some(view), choice)
+                };
                 self.choices(window, at)
                     .iter()
                     .flat_map(outcomes)

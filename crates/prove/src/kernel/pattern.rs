@@ -3,7 +3,10 @@
 use restab_core::{Predicate, Sets};
 use serde::{Deserialize, Serialize};
 
-use super::cells::{Cells, Kind, State};
+use super::{
+    cells::{Cells, Kind, State},
+    tiles::Row,
+};
 
 #[derive(Clone)]
 pub(crate) struct Pattern {
@@ -18,7 +21,7 @@ pub(crate) struct Step {
     pub sets: Sets,
     /// Whether coins are tossed. If not, the daemon picks their outcomes.
     pub tosses: bool,
-    /// Of the coins of process 0.
+    /// Of the coins of process 0, unless it says otherwise.
     pub loading: Option<Loading>,
     /// Makes process 0 a **mark**, which moves on to this side whenever it changes what that neighbor
     /// sees. The ring then turns, so that the mark is process 0 again. All other coins are loaded the other way.
@@ -53,16 +56,34 @@ pub(crate) enum Loading {
     Farthest,
     First,
     Last,
+    /// The first after which the process is disabled, if there is one. It loads the coins of all
+    /// processes, one after another from process 0 on.
+    Calming,
 }
 
 impl Loading {
-    pub const ALL: [Self; 4] = [Self::Closest, Self::Farthest, Self::First, Self::Last];
+    pub const ALL: [Self; 5] =
+        [Self::Calming, Self::Closest, Self::Farthest, Self::First, Self::Last];
 
     pub fn opposite(self) -> Self {
-        Self::ALL[self as usize ^ 1]
+        match self {
+            Self::Closest => Self::Farthest,
+            Self::Farthest => Self::Closest,
+            Self::First => Self::Last,
+            Self::Last => Self::First,
+            Self::Calming => Self::Calming,
+        }
     }
 
-    pub fn outcome(self, cells: &Cells, kind: Kind, old: State, support: &[State]) -> State {
+    /// `view` has the states that the rules of the process read.
+    pub fn outcome(self, cells: &Cells, kind: Kind, view: &[State], support: &[State]) -> State {
+        let at = cells.choices.left;
+        let old = view[at];
+        let is_enabled = |&&new: &&State| {
+            let mut view = Row::from(view);
+            view[at] = new;
+            !cells.choices.at(kind, &view, at).is_empty()
+        };
         let change = |&&new: &&State| {
             let pairs = cells.values(kind, old).into_iter().zip(cells.values(kind, new));
             (
@@ -75,6 +96,7 @@ impl Loading {
             Self::Farthest => support.iter().max_by_key(change),
             Self::First => support.first(),
             Self::Last => support.last(),
+            Self::Calming => support.iter().min_by_key(is_enabled),
         };
         *outcome.expect("a move has an outcome")
     }

@@ -250,7 +250,7 @@ impl<'a> Tiles<'a> {
             letters.extend(letters.clone().into_iter().map(|letter| Letter { role, ..letter }));
         }
         for (old, choices) in cells.choices.row(self.kind(place)) {
-            let outcomes = choices.iter().flat_map(|choice| self.outcomes(place, old, choice));
+            let outcomes = choices.iter().flat_map(|choice| self.outcomes(place, None, choice));
             letters.extend(outcomes.map(|(turn, new)| Letter { new, turn, ..stays(old) }));
         }
         letters.sort_unstable();
@@ -263,22 +263,30 @@ impl<'a> Tiles<'a> {
         letters
     }
 
-    /// The turn and the new state of each letter that shows this choice.
-    pub fn outcomes(&self, place: usize, old: State, choice: &Choice) -> Row<(Turn, State)> {
+    /// The turn and the new state of each letter that shows this choice. A loaded coin goes by the
+    /// states in `view`, and without them may have any outcome.
+    pub fn outcomes(
+        &self,
+        place: usize,
+        view: Option<&[State]>,
+        choice: &Choice,
+    ) -> Row<(Turn, State)> {
         let cells = &self.theory.cells;
         let support = &cells.supports[choice.support];
+        let all = |turn| support.iter().map(|&new| (turn, new)).collect();
         let Some(step) = self.step.as_ref().filter(|step| step.tosses && support.len() > 1) else {
-            return support.iter().map(|&new| (Turn::Moves, new)).collect();
+            return all(Turn::Moves);
         };
-        let loading = match place {
-            0 => step.loading,
-            _ => step.travel.and(step.loading).map(Loading::opposite),
+        let loading = match step.loading {
+            own if place == 0 || own == Some(Loading::Calming) => own,
+            own => step.travel.and(own).map(Loading::opposite),
         };
-        match loading {
-            Some(loading) => {
-                smallvec![(Turn::Moves, loading.outcome(cells, self.kind(place), old, support))]
+        match (loading, view) {
+            (Some(loading), Some(view)) => {
+                smallvec![(Turn::Moves, loading.outcome(cells, self.kind(place), view, support))]
             }
-            None => support.iter().map(|&new| (Turn::Tosses(choice.support as u32), new)).collect(),
+            (Some(_), None) => all(Turn::Moves),
+            (None, _) => all(Turn::Tosses(choice.support as u32)),
         }
     }
 
@@ -328,7 +336,13 @@ impl<'a> Tiles<'a> {
         }
         let in_view = last.checked_sub(cells.choices.right).filter(|&at| at >= cells.choices.left);
         let Some(at) = in_view else { return true };
-        let Letter { old, new, turn, role } = row[at];
+        let Letter { new, turn, role, .. } = row[at];
+        // The coins fall in the order of the processes, so some neighbors are in their new state by now.
+        let has_fallen = |other: usize| {
+            if other < at { places[at] != 0 } else { other > at && places[other] == 0 }
+        };
+        let fallen = |other: usize| if has_fallen(other) { row[other].new } else { row[other].old };
+        let view = Row::from_iter((at - cells.choices.left..=last).map(fallen));
         let choices = cells.choices.at(self.kind(places[at]), &states, at);
         let is_barred = |choice: &Choice| {
             role.victim
@@ -337,7 +351,8 @@ impl<'a> Tiles<'a> {
         match turn {
             Turn::Stays => step.sets != Sets::All || choices.is_empty(),
             _ => choices.iter().any(|choice| {
-                !is_barred(choice) && self.outcomes(places[at], old, choice).contains(&(turn, new))
+                !is_barred(choice)
+                    && self.outcomes(places[at], Some(&view), choice).contains(&(turn, new))
             }),
         }
     }

@@ -92,7 +92,9 @@ impl Search<'_> {
             approaches.push(plain);
             // A tile of a turning ring has one letter more than its width.
             for travel in [None].into_iter().chain(sides.clone().filter(|_| plain.width < 4)) {
-                approaches.extend(loadings.clone().map(|loading| Approach {
+                let loadings =
+                    loadings.clone().filter(|&it| travel.is_none() || it != Loading::Calming);
+                approaches.extend(loadings.map(|loading| Approach {
                     loading: Some(loading),
                     travel,
                     ..plain
