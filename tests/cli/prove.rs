@@ -36,6 +36,16 @@ fn the_published_algorithms_are_proved() {
 }
 
 #[test]
+fn a_lucky_run_shows_that_coins_get_there() {
+    let voter = "var x: bool  rule copy(q in neighbors): q.x != x -> x := q.x  legitimate silent";
+    assert_eq!(with_file(voter, "prove mine.stab -d random-central").status, 0);
+    assert_eq!(with_file(voter, "prove mine.stab -d central").status, 1);
+    let redraw =
+        "var c: 0..2  rule r: any(q in neighbors: q.c == c) -> c := random 0..2  legitimate silent";
+    assert_eq!(with_file(redraw, "prove mine.stab -d synchronous").status, 0);
+}
+
+#[test]
 fn a_daemon_that_is_too_strong_is_refuted_at_the_smallest_size() {
     let fails = |nodes| json!({"converges": false, "nodes": nodes, "certain": false});
     has("dining-original -d central", 1, fails(2));
@@ -202,6 +212,7 @@ fn a_damaged_certificate_is_refused() {
         ("/argument/lemmas/0/haven", json!({"width": 1, "views": []}), "no stable target"),
         ("/argument/reachable", json!({"width": 1, "views": [[0, [0]]]}), "leave its invariant"),
         ("/argument/lemmas/0/width", json!(u64::MAX), "letters"),
+        ("/argument/lemmas/0/steers", json!(true), "steers a daemon"),
         ("/argument/lemmas", json!([]), "no lemma rules out"),
         ("/argument/invariant", json!([3]), "unknown part"),
         ("/argument/claims", json!(["claims"]), "what no argument shows"),

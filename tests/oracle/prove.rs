@@ -52,7 +52,8 @@ fn arguments_are_sound(
     let daemon = uniform.sample.daemon();
     let theory = (states <= most_states).then(|| Theory::new(&sample, shape, &sizes, daemon));
     let Some(Ok(theory)) = theory else { return vec!["refused"] };
-    let mut search = Search::new(&theory, watch).unwrap().with_effort(0.005);
+    let mut search = Search::new(&theory, watch).unwrap();
+    search.set_effort(0.005);
     let claims = sample.specification().properties().map(Claim::Verdict);
     let mut labels = Vec::new();
     for claim in [Claim::Certainty].into_iter().chain(claims) {

@@ -18,8 +18,9 @@ pub use self::{
 use self::{family::Family, ladder::Ladder};
 use crate::{Error, Graph, Problem, Source};
 
-/// The most work for one size: before an argument is sought, and after none was found.
+/// The most work for one size: before an argument is sought, after no easy one was found, and after none was.
 const FIRST_LOOK: f64 = 3e4;
+const SECOND_LOOK: f64 = 3e6;
 const LAST_LOOK: f64 = 1e8;
 
 type Obstacles = Vec<(Property, Obstacle)>;
@@ -94,7 +95,7 @@ fn argue(
     watch: &Watch,
 ) -> Result<(Option<Certificate>, Obstacles), Error> {
     let all_open = |reason: String| {
-        let obstacle = Obstacle { reason, example: None, breach: None };
+        let obstacle = Obstacle { reason, example: None, breach: None, is_hard: false };
         Ok((None, properties.iter().map(|&property| (property, obstacle.clone())).collect()))
     };
     let theory = match &family.theory {
@@ -103,15 +104,28 @@ fn argue(
     };
     watch.begin("proving", None);
     let mut search = Search::new(theory, watch)?;
+    let verdicts = properties.iter().copied().map(Claim::Verdict);
+    let mut pending = Vec::from_iter([Claim::Certainty].into_iter().chain(verdicts));
     let mut obstacles = Vec::new();
-    if ladder.refuting(Claim::Certainty).is_none() && search.attempt(Claim::Certainty)?.is_ok() {
-        search.rank()?;
-    }
-    for &property in properties {
-        let claim = Claim::Verdict(property);
-        if ladder.refuting(claim).is_none() {
-            obstacles.extend(search.attempt(claim)?.err().map(|obstacle| (property, obstacle)));
+    // A hard search is often for something that is false on the next few sizes.
+    for (effort, is_last) in [(0.01, false), (1.0, true)] {
+        search.set_effort(effort);
+        for claim in std::mem::take(&mut pending) {
+            if ladder.refuting(claim).is_none() {
+                match (search.attempt(claim)?, claim) {
+                    (Err(obstacle), _) if obstacle.is_hard && !is_last => pending.push(claim),
+                    (Err(obstacle), Claim::Verdict(property)) => {
+                        obstacles.push((property, obstacle))
+                    }
+                    (Ok(()), Claim::Certainty) => search.rank()?,
+                    (Err(_), Claim::Certainty) | (Ok(()), Claim::Verdict(_)) => {}
+                }
+            }
         }
+        ladder.climb(|ladder, nodes| {
+            ladder.work(nodes) <= SECOND_LOOK
+                && pending.iter().any(|&claim| ladder.refuting(claim).is_none())
+        })?;
     }
     let least = search.least();
     let mut argument = search.argument();

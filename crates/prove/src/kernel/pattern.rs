@@ -26,6 +26,9 @@ pub(crate) struct Step {
     /// Makes process 0 a **mark**, which moves on to this side whenever it changes what that neighbor
     /// sees. The ring then turns, so that the mark is process 0 again. All other coins are loaded the other way.
     pub travel: Option<Side>,
+    /// Loads the coins of all processes, and those of a random daemon: it makes a move that the loading
+    /// [favors](Loading::favors) whenever there is one.
+    pub steers: bool,
     /// Whether some processes are walls, which never move. If not, there is none.
     pub walls: bool,
     /// What befalls exactly one process.
@@ -75,6 +78,12 @@ impl Loading {
         }
     }
 
+    /// Any answer is sound.
+    pub fn favors(self, cells: &Cells, kind: Kind, view: &[State], new: State) -> bool {
+        let old = view[cells.choices.left];
+        new != old && self.outcome(cells, kind, view, &[old.min(new), old.max(new)]) == new
+    }
+
     /// `view` has the states that the rules of the process read.
     pub fn outcome(self, cells: &Cells, kind: Kind, view: &[State], support: &[State]) -> State {
         let at = cells.choices.left;
@@ -115,6 +124,7 @@ impl Pattern {
             tosses: false,
             loading: None,
             travel: None,
+            steers: false,
             walls: false,
             victim: None,
         };

@@ -233,7 +233,7 @@ impl Theory {
         walls: bool,
         watch: &Watch,
     ) -> Result<Loops<'_>, Error> {
-        let Approach { trap, width, loading, travel } = approach;
+        let Approach { trap, width, loading, travel, steers } = approach;
         let Specification { recurs, critical, .. } = &self.specification;
         let missing =
             || Error::Invalid("it speaks of a promise that the algorithm does not make".into());
@@ -249,15 +249,20 @@ impl Theory {
         if travel.is_some() && !(self.may_turn() && trap == Trap::Divergence && loading.is_some()) {
             return Err(Error::Invalid("it has a mark travel where none can".into()));
         }
+        if steers && !(self.daemon.is_random() && trap == Trap::Divergence && travel.is_none()) {
+            return Err(Error::Invalid("it steers a daemon that draws no coins".into()));
+        }
         let (sets, schedule) = match self.daemon.parts() {
             (sets, ..) if travel.is_some() => (sets, Schedule::Unknown),
+            _ if steers => (Sets::Single, Schedule::Any),
             _ if self.daemon.is_random() && tosses => (Sets::Single, Schedule::Every),
             (sets, Fairness::Weak, _) if loading.is_none() => (sets, Schedule::Fair),
             // Every run of such a daemon is fair.
             (sets, Fairness::Bounded(_), _) => (sets, Schedule::Fair),
             (sets, Fairness::Weak | Fairness::Unfair, _) => (sets, Schedule::Any),
         };
-        let step = Step { after: before.clone(), sets, tosses, loading, travel, walls, victim };
+        let step =
+            Step { after: before.clone(), sets, tosses, loading, travel, steers, walls, victim };
         let tiles = Tiles::new(self, &Pattern { before, step: Some(step) }, width, watch)?;
         Ok(Loops::new(tiles, schedule, watch)?)
     }
@@ -270,11 +275,12 @@ pub(crate) struct Approach {
     pub width: usize,
     pub loading: Option<Loading>,
     pub travel: Option<Side>,
+    pub steers: bool,
 }
 
 impl Approach {
     pub fn plain(trap: Trap, width: usize) -> Self {
-        Self { trap, width, loading: None, travel: None }
+        Self { trap, width, loading: None, travel: None, steers: false }
     }
 
     /// Whether there are walls, in each case that a lemma must rule out. A turning ring has none.

@@ -59,8 +59,9 @@ pub(crate) struct Border {
     pub automata: [u16; 2],
     /// The roles that have occurred.
     pub met: Role,
-    /// Whether the mark travels in this step. All borders of a word agree on it.
-    pub turns: bool,
+    /// Whether in this step the mark travels, or a daemon that is steered has no favored move.
+    /// All borders of a word agree on it.
+    pub is_special: bool,
 }
 
 impl Letter {
@@ -172,7 +173,7 @@ impl<'a> Tiles<'a> {
 
     /// The letters that show the configuration before the step at time 0, and after it at time 1.
     pub fn window(&self, border: &Border, time: usize) -> Range<usize> {
-        let has_turned = time == 1 && border.turns;
+        let has_turned = time == 1 && border.is_special;
         match self.step.as_ref().and_then(|step| step.travel) {
             None => 0..self.width,
             Some(side) if has_turned == (side == Side::Right) => 1..self.width,
@@ -184,24 +185,28 @@ impl<'a> Tiles<'a> {
         let too_many = || Limit::TooLarge(format!("a proof would need over {MAX_TILES} tiles"));
         let alphabets = Vec::from_iter((0..=self.end).map(|place| self.alphabet(place)));
         let places = self.places(0);
-        let anchor = |letters, turns| Border {
+        let anchor = |letters, is_special| Border {
             phase: 0,
             letters,
             automata: [0; 2],
             met: Role::default(),
-            turns,
+            is_special,
         };
-        let travels = self.step.as_ref().is_some_and(|step| step.travel.is_some());
-        for turns in [false, true].into_iter().filter(|&turns| travels || !turns) {
+        let may_be_special =
+            self.step.as_ref().is_some_and(|step| step.travel.is_some() || step.steers);
+        for is_special in
+            [false, true].into_iter().filter(|&is_special| may_be_special || !is_special)
+        {
             let mut rows = vec![Row::new()];
             for &place in &places[..self.width - 1] {
                 if rows.len() * alphabets[place].len() > 4 * MAX_TILES {
                     return Err(too_many());
                 }
-                let longer = |row: &Row<_>| self.extensions(turns, &places, row, &alphabets[place]);
+                let longer =
+                    |row: &Row<_>| self.extensions(is_special, &places, row, &alphabets[place]);
                 rows = rows.iter().flat_map(longer).collect();
             }
-            self.borders.extend(rows.into_iter().map(|letters| anchor(letters, turns)));
+            self.borders.extend(rows.into_iter().map(|letters| anchor(letters, is_special)));
         }
         self.anchors = self.borders.len();
         for from in 0.. {
@@ -210,14 +215,16 @@ impl<'a> Tiles<'a> {
             for phase in first..=first + usize::from(first == self.middle) {
                 let places = self.places(phase);
                 for row in self.extensions(
-                    border.turns,
+                    border.is_special,
                     &places,
                     &border.letters,
                     &alphabets[places[self.width - 1]],
                 ) {
                     let to = self.follow(&border, phase, &row).and_then(|next| {
                         match phase == self.end {
-                            true => self.borders.get_index_of(&anchor(next.letters, next.turns)),
+                            true => {
+                                self.borders.get_index_of(&anchor(next.letters, next.is_special))
+                            }
                             false => Some(self.borders.insert_full(next).0),
                         }
                     });
@@ -278,7 +285,7 @@ impl<'a> Tiles<'a> {
             return all(Turn::Moves);
         };
         let loading = match step.loading {
-            own if place == 0 || own == Some(Loading::Calming) => own,
+            own if place == 0 || step.steers || own == Some(Loading::Calming) => own,
             own => step.travel.and(own).map(Loading::opposite),
         };
         match (loading, view) {
@@ -293,7 +300,7 @@ impl<'a> Tiles<'a> {
     /// The rows with one more letter that the rules and the daemon allow.
     fn extensions(
         &self,
-        turns: bool,
+        is_special: bool,
         places: &[usize],
         row: &[Letter],
         alphabet: &[Letter],
@@ -301,12 +308,14 @@ impl<'a> Tiles<'a> {
         let longer =
             alphabet.iter().map(|&letter| row.iter().copied().chain([letter]).collect::<Row<_>>());
         longer
-            .filter(|row| self.step.as_ref().is_none_or(|step| self.fits(step, turns, places, row)))
+            .filter(|row| {
+                self.step.as_ref().is_none_or(|step| self.fits(step, is_special, places, row))
+            })
             .collect()
     }
 
     /// Tests what the last letter of a row brings into view.
-    fn fits(&self, step: &Step, turns: bool, places: &[usize], row: &[Letter]) -> bool {
+    fn fits(&self, step: &Step, is_special: bool, places: &[usize], row: &[Letter]) -> bool {
         let cells = &self.theory.cells;
         let states: Row<_> = row.iter().map(|letter| letter.old).collect();
         let last = row.len() - 1;
@@ -322,7 +331,7 @@ impl<'a> Tiles<'a> {
             return false;
         }
         if let Some(side) = step.travel.filter(|_| places[last] == 0)
-            && cells.shows(side, row[last].old, row[last].new) != turns
+            && cells.shows(side, row[last].old, row[last].new) != is_special
         {
             return false;
         }
@@ -344,6 +353,26 @@ impl<'a> Tiles<'a> {
         let fallen = |other: usize| if has_fallen(other) { row[other].new } else { row[other].old };
         let view = Row::from_iter((at - cells.choices.left..=last).map(fallen));
         let choices = cells.choices.at(self.kind(places[at]), &states, at);
+        if let Some(loading) = step.loading.filter(|_| step.steers) {
+            let favors = |new| {
+                loading.favors(
+                    cells,
+                    self.kind(places[at]),
+                    &states[at - cells.choices.left..],
+                    new,
+                )
+            };
+            let mut moves = choices.iter().flat_map(|choice| {
+                self.outcomes(places[at], Some(&states[at - cells.choices.left..]), choice)
+            });
+            let is_wrong = match is_special {
+                true => moves.any(|(_, new)| favors(new)),
+                false => turn != Turn::Stays && !favors(new),
+            };
+            if is_wrong {
+                return false;
+            }
+        }
         let is_barred = |choice: &Choice| {
             role.victim
                 && matches!(&step.victim, Some(Victim::Neglects(rules)) if rules.contains(&choice.rule))
@@ -382,7 +411,7 @@ impl<'a> Tiles<'a> {
             letters: row[1..].into(),
             automata,
             met,
-            turns: border.turns,
+            is_special: border.is_special,
         })
     }
 }

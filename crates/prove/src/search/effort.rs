@@ -6,21 +6,17 @@ use std::cell::Cell;
 pub(super) struct Effort {
     whole: usize,
     left: Cell<usize>,
+    has_refused: Cell<bool>,
 }
 
 impl Effort {
-    /// About ten seconds.
-    pub const USUAL: usize = 400_000_000;
-
     /// What it takes to lay a tile and strike it.
     pub const TILE: usize = 200;
 
-    pub fn new(whole: usize) -> Self {
-        Self { whole, left: whole.into() }
-    }
-
-    pub fn renew(&self) {
-        self.left.set(self.whole);
+    /// With this share of the usual, which takes about ten seconds.
+    pub fn new(share: f64) -> Self {
+        let whole = (share * 4e8) as usize;
+        Self { whole, left: whole.into(), has_refused: false.into() }
     }
 
     pub fn spend(&self, work: usize) {
@@ -31,7 +27,12 @@ impl Effort {
     pub fn grants(&self, work: usize) -> bool {
         let is_granted = work <= self.left.get().min(self.whole / 4);
         self.spend(if is_granted { work } else { 0 });
+        self.has_refused.set(self.has_refused.get() || !is_granted);
         is_granted
+    }
+
+    pub fn fell_short(&self) -> bool {
+        self.is_spent() || self.has_refused.get()
     }
 
     pub fn is_spent(&self) -> bool {

@@ -17,7 +17,7 @@ impl Search<'_> {
             return Ok(Ok(()));
         }
         let mut example = None;
-        self.effort.renew();
+        self.effort = Effort::new(self.share);
         for approach in self.approaches(trap) {
             if self.effort.is_spent() {
                 break;
@@ -47,6 +47,7 @@ impl Search<'_> {
             reason: format!("it could not rule out a loop {what}"),
             example,
             breach: None,
+            is_hard: self.effort.fell_short(),
         }))
     }
 
@@ -54,7 +55,7 @@ impl Search<'_> {
     pub fn rank(&mut self) -> Result<(), Limit> {
         let width = self.widths().last().map_or(0, |widest| widest - 1);
         let approach = Approach::plain(Trap::Wandering, width);
-        self.effort.renew();
+        self.effort = Effort::new(1.0);
         let attempt = |slopes| {
             let target = &self.theory.specification.target;
             let mut steps = self.theory.loops(&self.within, target, approach, false, self.watch)?;
@@ -90,6 +91,10 @@ impl Search<'_> {
         let mut approaches = Vec::new();
         for plain in self.widths().map(|width| Approach::plain(trap, width)) {
             approaches.push(plain);
+            if trap == Trap::Divergence && self.theory.daemon.is_random() {
+                let steered = |loading| Approach { loading: Some(loading), steers: true, ..plain };
+                approaches.extend([Loading::First, Loading::Last, Loading::Calming].map(steered));
+            }
             // A tile of a turning ring has one letter more than its width.
             for travel in [None].into_iter().chain(sides.clone().filter(|_| plain.width < 4)) {
                 let loadings =

@@ -24,6 +24,8 @@ pub struct Search<'a> {
     /// No run leaves it.
     within: Predicate,
     least: Cell<usize>,
+    /// Of the usual effort, for each trap.
+    share: f64,
     effort: Effort,
 }
 
@@ -35,13 +37,20 @@ pub struct Obstacle {
     pub example: Option<Word>,
     /// A run from an initial configuration that seems to show a failure.
     pub breach: Option<(Word, Failure)>,
+    /// Whether more effort might overcome it.
+    pub is_hard: bool,
 }
 
 /// A limit of size is an obstacle. Only a stop is an error.
 fn bounded<T>(result: Result<Result<T, Obstacle>, Error>) -> Result<Result<T, Obstacle>, Limit> {
     match result {
         Err(Error::Limit(limit @ (Limit::Stopped | Limit::TimedOut(_)))) => Err(limit),
-        Err(error) => Ok(Err(Obstacle { reason: error.to_string(), example: None, breach: None })),
+        Err(error) => Ok(Err(Obstacle {
+            reason: error.to_string(),
+            example: None,
+            breach: None,
+            is_hard: false,
+        })),
         Ok(result) => Ok(result),
     }
 }
@@ -56,7 +65,8 @@ impl<'a> Search<'a> {
             argument: Argument::default(),
             within: Predicate::TRUE,
             least: theory.cells.least().into(),
-            effort: Effort::new(Effort::USUAL),
+            share: 1.0,
+            effort: Effort::new(1.0),
         };
         let mut kept = Vec::from_iter(
             (0..candidates.len()).filter(|&at| !candidates[..at].contains(&candidates[at])),
@@ -92,8 +102,8 @@ impl<'a> Search<'a> {
     }
 
     /// Gives up on a loop after this share of the usual work.
-    pub fn with_effort(self, share: f64) -> Self {
-        Self { effort: Effort::new((share * Effort::USUAL as f64) as usize), ..self }
+    pub fn set_effort(&mut self, share: f64) {
+        self.share = share;
     }
 
     /// Adds a claim to the argument, if it can be shown.
@@ -144,6 +154,7 @@ impl<'a> Search<'a> {
                 reason: format!("it could not rule out {what}"),
                 example,
                 breach: None,
+                is_hard: false,
             }),
         })
     }

@@ -56,7 +56,7 @@ fn ties(loops: &Loops) -> HashMap<usize, usize> {
             let still = |&(kind, letter): &(_, Letter)| (kind, letter.at(time));
             (None, Vec::from_iter(row[tiles.window(border, time)].iter().map(still)))
         };
-        let edge = |letters: &[_]| (Some(border.turns), letters.to_vec());
+        let edge = |letters: &[_]| (Some(border.is_special), letters.to_vec());
         let keys = [window(0), window(1), edge(&row[..row.len() - 1]), edge(&row[1..])];
         for (number, key) in loops.weights(tile).into_iter().zip(keys) {
             let first = *first.entry(key).or_insert(number);
