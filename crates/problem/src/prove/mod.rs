@@ -20,8 +20,8 @@ use crate::{Error, Graph, Problem, Source};
 
 /// The most work for one size: before an argument is sought, after no easy one was found, and after none was.
 const FIRST_LOOK: f64 = 3e4;
-const SECOND_LOOK: f64 = 3e6;
-const LAST_LOOK: f64 = 1e8;
+const SECOND_LOOK: f64 = 1e6;
+const LAST_LOOK: f64 = 1.2e7;
 
 type Obstacles = Vec<(Property, Obstacle)>;
 

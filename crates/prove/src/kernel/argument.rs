@@ -176,6 +176,7 @@ impl Verifier<'_> {
         let target = self.target(Trap::Wandering, None)?;
         let approach = Approach::plain(Trap::Wandering, *width);
         let mut steps = self.theory.loops(&self.within, &target, approach, false, self.watch)?;
+        steps.tiles.strike_in_space(self.watch)?;
         steps.strike_by_flow(weights)?;
         steps.tiles.strike_in_space(self.watch)?;
         match steps.are_ruled_out() {

@@ -44,8 +44,8 @@ pub(crate) struct Loops<'a> {
 
 impl<'a> Loops<'a> {
     /// The pattern must have one predicate before and after its steps.
-    pub fn new(mut tiles: Tiles<'a>, schedule: Schedule, watch: &Watch) -> Result<Self, Limit> {
-        tiles.strike_in_space(watch)?;
+    pub fn new(mut tiles: Tiles<'a>, schedule: Schedule) -> Self {
+        tiles.strike_dead_ends();
         let mut windows = Numbering::default();
         for at in 0..tiles.tiles.len() {
             let tile = tiles.tiles[at];
@@ -63,7 +63,7 @@ impl<'a> Loops<'a> {
                 windows.insert_full(window).0
             });
         }
-        Ok(Self { tiles, schedule, windows })
+        Self { tiles, schedule, windows }
     }
 
     pub fn are_ruled_out(&self) -> bool {

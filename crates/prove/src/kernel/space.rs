@@ -42,6 +42,11 @@ impl Tiles<'_> {
             .then(|| self.tally(size, moves || moved))
     }
 
+    /// How many times a strike in space follows a tile, in one of its sweeps.
+    pub fn work(&self) -> usize {
+        self.tiles.len() * self.tallies() * self.anchors.div_ceil(Anchors::BITS as usize)
+    }
+
     /// Strikes out the tiles that are in no word.
     pub fn strike_in_space(&mut self, watch: &Watch) -> Result<(), Limit> {
         self.strike_dead_ends();
@@ -95,7 +100,7 @@ impl Tiles<'_> {
     }
 
     /// Follows from the rule, and is far quicker.
-    fn strike_dead_ends(&mut self) {
+    pub fn strike_dead_ends(&mut self) {
         loop {
             let mut sides = vec![[false; 2]; self.borders.len()];
             for tile in &self.tiles {

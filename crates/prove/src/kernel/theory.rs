@@ -264,7 +264,7 @@ impl Theory {
         let step =
             Step { after: before.clone(), sets, tosses, loading, travel, steers, walls, victim };
         let tiles = Tiles::new(self, &Pattern { before, step: Some(step) }, width, watch)?;
-        Ok(Loops::new(tiles, schedule, watch)?)
+        Ok(Loops::new(tiles, schedule))
     }
 }
 

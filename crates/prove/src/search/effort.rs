@@ -13,9 +13,9 @@ impl Effort {
     /// What it takes to lay a tile and strike it.
     pub const TILE: usize = 200;
 
-    /// With this share of the usual, which takes about ten seconds.
+    /// With this share of the usual, which takes five to ten seconds.
     pub fn new(share: f64) -> Self {
-        let whole = (share * 4e8) as usize;
+        let whole = (share * 2.4e8) as usize;
         Self { whole, left: whole.into(), has_refused: false.into() }
     }
 

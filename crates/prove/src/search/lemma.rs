@@ -16,8 +16,16 @@ impl Search<'_> {
         if self.argument.lemmas.iter().any(|lemma| lemma.approach.trap.covers(trap)) {
             return Ok(Ok(()));
         }
+        // Without chance, to wander is to diverge. With it, to be certain matters less.
+        let has_chance = self.theory.cells.has_coins() || self.theory.daemon.is_random();
+        let trap = if trap == Trap::Divergence && !has_chance { Trap::Wandering } else { trap };
+        let share =
+            if trap == Trap::Wandering && has_chance { self.share / 10.0 } else { self.share };
+        if let Some(known) = self.open.iter().find(|it| (it.0, it.1) == (trap, share)) {
+            return Ok(Err(known.2.clone()));
+        }
         let mut example = None;
-        self.effort = Effort::new(self.share);
+        self.effort = Effort::new(share);
         for approach in self.approaches(trap) {
             if self.effort.is_spent() {
                 break;
@@ -28,7 +36,7 @@ impl Search<'_> {
                     return Ok(Ok(()));
                 }
                 Ok(Err(word)) => example = word.or(example),
-                Err(Error::Limit(Limit::TooLarge(_))) if example.is_some() => break,
+                Err(Error::Limit(Limit::TooLarge(_))) => break,
                 Err(error) => return Err(error),
             }
         }
@@ -43,12 +51,11 @@ impl Search<'_> {
                 self.theory.specification.recurs[set].label
             ),
         };
-        Ok(Err(Obstacle {
-            reason: format!("it could not rule out a loop {what}"),
-            example,
-            breach: None,
-            is_hard: self.effort.fell_short(),
-        }))
+        let reason = format!("it could not rule out a loop {what}");
+        let obstacle =
+            Obstacle { reason, example, breach: None, is_hard: self.effort.fell_short() };
+        self.open.push((trap, share, obstacle.clone()));
+        Ok(Err(obstacle))
     }
 
     /// Adds a bound on the steps to the argument, if one sum of weights gives it.
@@ -59,6 +66,8 @@ impl Search<'_> {
         let attempt = |slopes| {
             let target = &self.theory.specification.target;
             let mut steps = self.theory.loops(&self.within, target, approach, false, self.watch)?;
+            self.afford(&steps)?;
+            steps.tiles.strike_in_space(self.watch)?;
             let detail = weights::Detail { context: true, slopes };
             let Some(weights) = weights::find(&steps, detail, &self.effort, self.watch)? else {
                 return Ok(None);
@@ -163,9 +172,15 @@ impl Search<'_> {
         self.closure(language)
     }
 
+    fn afford(&self, loops: &Loops) -> Result<(), Limit> {
+        self.effort.spend(Effort::TILE * loops.tiles.tiles.len());
+        let too_much = || Limit::TooLarge("its tiles are too many to strike out".into());
+        self.effort.grants(loops.tiles.work()).then_some(()).ok_or_else(too_much)
+    }
+
     /// Strikes all that it can, and gives the weights that it took.
     fn strike_out(&self, loops: &mut Loops) -> Result<Vec<Weights>, Limit> {
-        self.effort.spend(Effort::TILE * loops.tiles.tiles.len());
+        self.afford(loops)?;
         let mut strikes = Vec::new();
         'settled: loop {
             loops.settle(self.watch)?;

@@ -14,7 +14,7 @@ pub use word::Word;
 use self::effort::Effort;
 use crate::{
     Argument, Claim, Error, Theory,
-    kernel::{Duty, Language, Pattern, all},
+    kernel::{Duty, Language, Pattern, Trap, all},
 };
 
 pub struct Search<'a> {
@@ -27,6 +27,8 @@ pub struct Search<'a> {
     /// Of the usual effort, for each trap.
     share: f64,
     effort: Effort,
+    /// The traps that have no lemma, each with the share that was spent on it.
+    open: Vec<(Trap, f64, Obstacle)>,
 }
 
 /// Why a claim has no argument.
@@ -67,6 +69,7 @@ impl<'a> Search<'a> {
             least: theory.cells.least().into(),
             share: 1.0,
             effort: Effort::new(1.0),
+            open: Vec::new(),
         };
         let mut kept = Vec::from_iter(
             (0..candidates.len()).filter(|&at| !candidates[..at].contains(&candidates[at])),
