@@ -7,10 +7,9 @@ use restab_graph::Shape;
 
 use crate::{
     Instance,
-    analysis::{Analysis, Period, Periods},
+    analysis::{Analysis, Period, Periods, spell_out},
     diagnostic::{Diagnostic, Result, Source},
-    ir::{Binder, DefaultDaemon, Domain, Expr, Kind, Metric, Program, Quantifier, SELF, Variable},
-    value::{Arithmetic, Comparison, Value},
+    ir::{DefaultDaemon, Domain, Expr, Kind, Program, Variable},
 };
 
 /// An algorithm on one network that shows all that it does on the larger ones.
@@ -69,66 +68,6 @@ impl Uniform {
             |nodes| nodes >= shape.least() && !on(&bare, nodes).is_err_and(|error| error.refusal);
         let admitted = (0..period.threshold + period.length).map(admits).collect();
         Ok(Self { sample, admitted, period: period.length, is_sided })
-    }
-}
-
-/// Writes a predicate with `and`, `or` and `not`, and with `n` as a total, so that it splits into terms.
-fn spell_out(predicate: &mut Expr) {
-    /// Past this, to copy a condition costs too much.
-    const MOST_SIZE: usize = 2000;
-    let span = predicate.span;
-    let like = |kind| Expr { kind, span };
-    let cases = |condition: &Expr, then: Expr, otherwise: Expr| {
-        let both = |parts: [Expr; 2]| like(Kind::And(parts.into()));
-        Kind::Or(vec![
-            both([condition.clone(), then]),
-            both([condition.clone().negated(), otherwise]),
-        ])
-    };
-    let is_truth = |expr: &Expr| {
-        matches!(
-            expr.kind,
-            Kind::Fold(Quantifier::All | Quantifier::Any, ..)
-                | Kind::And(_)
-                | Kind::Or(_)
-                | Kind::Not(_)
-                | Kind::Compare(..)
-        )
-    };
-    // The parts come first, so that the limit is on what they have grown to.
-    match &predicate.kind {
-        Kind::Compare(_, parts) if !parts.iter().any(is_truth) => {
-            return predicate.children_mut().into_iter().for_each(count_nodes);
-        }
-        Kind::And(_) | Kind::Or(_) | Kind::Not(_) | Kind::If(_) | Kind::Compare(..) => {
-            predicate.children_mut().into_iter().for_each(spell_out);
-        }
-        _ => {}
-    }
-    match &predicate.kind {
-        _ if predicate.size() > MOST_SIZE => {}
-        Kind::If(parts) => predicate.kind = cases(&parts[0], parts[1].clone(), parts[2].clone()),
-        Kind::Compare(comparison, parts) => {
-            let equal = like(cases(&parts[0], parts[1].clone(), parts[1].clone().negated()));
-            *predicate = if *comparison == Comparison::Equal { equal } else { equal.negated() };
-        }
-        _ => {}
-    }
-}
-
-fn count_nodes(number: &mut Expr) {
-    let span = number.span;
-    match number.kind {
-        Kind::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, _) => {
-            number.children_mut().into_iter().for_each(count_nodes)
-        }
-        Kind::Metric(Metric::Nodes) => {
-            let binder =
-                Binder { slot: SELF + 1, set: Expr { kind: Kind::Processes, span }, filter: None };
-            let everyone = Expr { kind: Kind::Value(Value::Bool(true)), span };
-            number.kind = Kind::Fold(Quantifier::Count, binder.into(), everyone.into());
-        }
-        _ => {}
     }
 }
 

@@ -9,9 +9,11 @@ mod safety;
 mod separate;
 mod spot;
 mod terms;
+mod totals;
 
 pub(crate) use bounds::Bounds;
 pub(crate) use dependencies::{Analysis, Dependencies};
 pub(crate) use period::{Period, Periods};
 pub(crate) use restriction::{Restriction, restrictions};
 pub(crate) use terms::specification;
+pub(crate) use totals::spell_out;

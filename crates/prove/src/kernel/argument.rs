@@ -57,13 +57,6 @@ pub(crate) struct Lemma {
 /// The numbers of the weights that are not 0, each with its value.
 pub(crate) type Weights = Vec<(usize, i64)>;
 
-impl Trap {
-    /// Whether to rule out this one is to rule out the other.
-    pub fn covers(self, other: Self) -> bool {
-        self == other || (self, other) == (Self::Wandering, Self::Divergence)
-    }
-}
-
 impl Theory {
     pub(crate) fn invariant(&self, numbers: &[usize]) -> Option<Predicate> {
         let candidates = self.candidates();

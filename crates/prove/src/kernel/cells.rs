@@ -29,6 +29,11 @@ impl<T> Table<T> {
         &self.rows[kind][seen.iter().fold(0, |at, &state| at * self.radix + usize::from(state))]
     }
 
+    /// The last process of a row that sees no more than the row.
+    pub fn last_in_view(&self, states: &[State]) -> Option<usize> {
+        (states.len() - 1).checked_sub(self.right).filter(|&at| at >= self.left)
+    }
+
     pub fn sees(&self, states: &[State], center: usize) -> bool {
         center >= self.left && center + self.right < states.len()
     }

@@ -9,7 +9,8 @@ use restab_core::{Limit, Watch};
 
 use super::{
     cells::{Choice, State},
-    tiles::{Letter, Role, Row, Tile, Tiles, Turn},
+    letter::{Letter, Role, Row, Turn},
+    tiles::{Tile, Tiles},
 };
 use crate::Numbering;
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     cells::{Cells, Kind, State},
-    tiles::Row,
+    letter::Row,
 };
 
 #[derive(Clone)]

@@ -2,7 +2,10 @@
 
 use restab_core::{Limit, Sets, Watch};
 
-use super::tiles::{Tile, Tiles, Turn};
+use super::{
+    letter::Turn,
+    tiles::{Tile, Tiles},
+};
 
 /// A set of the borders at which a word may begin. They are followed a batch at a time.
 type Anchors = u128;

@@ -7,47 +7,19 @@
 
 use std::ops::Range;
 
-use restab_core::{Limit, Sets, Watch};
-use restab_graph::Shape;
-use smallvec::{SmallVec, smallvec};
+use restab_core::{Limit, Watch};
 
 use super::{
     Theory,
     automaton::Automaton,
-    cells::{Choice, Kind, State},
-    pattern::{Loading, Pattern, Side, Step, Victim},
+    cells::Kind,
+    letter::{Letter, Role, Row},
+    pattern::{Pattern, Side, Step, Victim},
 };
 use crate::{Error, Numbering};
 
 const MAX_TILES: usize = 1 << 21;
 const MAX_WIDTH: usize = 8;
-
-pub(crate) type Row<T> = SmallVec<[T; 4]>;
-
-/// What one process is and does in a step.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Letter {
-    pub old: State,
-    pub new: State,
-    pub turn: Turn,
-    pub role: Role,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Turn {
-    Stays,
-    /// No coin could have given another state.
-    Moves,
-    /// With the number of its outcomes among the supports.
-    Tosses(u32),
-}
-
-/// It is the same all through a loop.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Role {
-    pub wall: bool,
-    pub victim: bool,
-}
 
 /// Where two tiles overlap, with all that is known of the word up to there.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -64,11 +36,10 @@ pub(crate) struct Border {
     pub is_special: bool,
 }
 
-impl Letter {
-    /// What it shows of the configuration before the step at time 0, and after it at time 1.
-    pub fn at(self, time: usize) -> Self {
-        let state = [self.old, self.new][time];
-        Self { old: state, new: state, turn: Turn::Stays, ..self }
+impl Border {
+    /// One at which a word may begin.
+    fn anchor(letters: Row<Letter>, is_special: bool) -> Self {
+        Self { phase: 0, letters, automata: [0; 2], met: Role::default(), is_special }
     }
 }
 
@@ -92,7 +63,7 @@ pub(crate) struct Tiles<'a> {
     /// The phase of the middle, and the last one.
     pub middle: usize,
     pub end: usize,
-    /// Those at which a word may begin come first.
+    /// The anchors come first.
     pub borders: Numbering<Border>,
     pub anchors: usize,
     pub tiles: Vec<Tile>,
@@ -181,209 +152,59 @@ impl<'a> Tiles<'a> {
         }
     }
 
+    /// Finds all tiles that can follow one another from the start of a word.
     fn lay(&mut self, watch: &Watch) -> Result<(), Limit> {
-        let too_many = || Limit::TooLarge(format!("a proof would need over {MAX_TILES} tiles"));
         let alphabets = Vec::from_iter((0..=self.end).map(|place| self.alphabet(place)));
-        let places = self.places(0);
-        let anchor = |letters, is_special| Border {
-            phase: 0,
-            letters,
-            automata: [0; 2],
-            met: Role::default(),
-            is_special,
-        };
-        let may_be_special =
-            self.step.as_ref().is_some_and(|step| step.travel.is_some() || step.steers);
-        for is_special in
-            [false, true].into_iter().filter(|&is_special| may_be_special || !is_special)
-        {
-            let mut rows = vec![Row::new()];
-            for &place in &places[..self.width - 1] {
-                if rows.len() * alphabets[place].len() > 4 * MAX_TILES {
-                    return Err(too_many());
-                }
-                let longer =
-                    |row: &Row<_>| self.extensions(is_special, &places, row, &alphabets[place]);
-                rows = rows.iter().flat_map(longer).collect();
-            }
-            self.borders.extend(rows.into_iter().map(|letters| anchor(letters, is_special)));
+        self.lay_anchors(false, &alphabets)?;
+        if self.step.as_ref().is_some_and(|step| step.travel.is_some() || step.steers) {
+            self.lay_anchors(true, &alphabets)?;
         }
-        self.anchors = self.borders.len();
         for from in 0.. {
             let Some(border) = self.borders.get_index(from).cloned() else { break };
-            let first = border.phase;
-            for phase in first..=first + usize::from(first == self.middle) {
-                let places = self.places(phase);
-                for row in self.extensions(
-                    border.is_special,
-                    &places,
-                    &border.letters,
-                    &alphabets[places[self.width - 1]],
-                ) {
-                    let to = self.follow(&border, phase, &row).and_then(|next| {
-                        match phase == self.end {
-                            true => {
-                                self.borders.get_index_of(&anchor(next.letters, next.is_special))
-                            }
-                            false => Some(self.borders.insert_full(next).0),
-                        }
-                    });
-                    self.tiles.extend(to.map(|to| Tile {
-                        phase,
-                        from,
-                        to,
-                        last: row[self.width - 1],
-                        windows: [0; 2],
-                    }));
+            for phase in border.phase..=border.phase + usize::from(border.phase == self.middle) {
+                for row in self.extensions(&border, phase, &alphabets) {
+                    let last = row[self.width - 1];
+                    let to = self.follow(&border, phase, &row).and_then(|it| self.number(it));
+                    self.tiles.extend(to.map(|to| Tile { phase, from, to, last, windows: [0; 2] }));
                 }
             }
             watch.check()?;
-            if self.tiles.len() > MAX_TILES {
-                return Err(too_many());
-            }
+            admit(self.tiles.len())?;
         }
         Ok(())
     }
 
-    /// The letters that a process can have in some surroundings.
-    fn alphabet(&self, place: usize) -> Vec<Letter> {
-        let cells = &self.theory.cells;
-        let role = Role::default();
-        let stays = |old| Letter { old, new: old, turn: Turn::Stays, role };
-        let mut letters = Vec::from_iter((0..cells.states(self.kind(place)) as State).map(stays));
-        let Some(step) = &self.step else { return letters };
-        if step.walls {
-            let role = Role { wall: true, ..role };
-            letters.extend(letters.clone().into_iter().map(|letter| Letter { role, ..letter }));
+    fn lay_anchors(&mut self, is_special: bool, alphabets: &[Vec<Letter>]) -> Result<(), Limit> {
+        let mut anchors = vec![Border::anchor(Row::new(), is_special)];
+        for &place in &self.places(0)[..self.width - 1] {
+            admit(anchors.len() * alphabets[place].len() / 4)?;
+            let rows = anchors.iter().flat_map(|anchor| self.extensions(anchor, 0, alphabets));
+            anchors = rows.map(|row| Border::anchor(row, is_special)).collect();
         }
-        for (old, choices) in cells.choices.row(self.kind(place)) {
-            let outcomes = choices.iter().flat_map(|choice| self.outcomes(place, None, choice));
-            letters.extend(outcomes.map(|(turn, new)| Letter { new, turn, ..stays(old) }));
-        }
-        letters.sort_unstable();
-        letters.dedup();
-        if step.victim.is_some() {
-            let victim =
-                |letter: Letter| Letter { role: Role { victim: true, ..letter.role }, ..letter };
-            letters.extend(letters.clone().into_iter().map(victim));
-        }
-        letters
+        self.borders.extend(anchors);
+        self.anchors = self.borders.len();
+        Ok(())
     }
 
-    /// The turn and the new state of each letter that shows this choice. A loaded coin goes by the
-    /// states in `view`, and without them may have any outcome.
-    pub fn outcomes(
-        &self,
-        place: usize,
-        view: Option<&[State]>,
-        choice: &Choice,
-    ) -> Row<(Turn, State)> {
-        let cells = &self.theory.cells;
-        let support = &cells.supports[choice.support];
-        let all = |turn| support.iter().map(|&new| (turn, new)).collect();
-        let Some(step) = self.step.as_ref().filter(|step| step.tosses && support.len() > 1) else {
-            return all(Turn::Moves);
-        };
-        let loading = match step.loading {
-            own if place == 0 || step.steers || own == Some(Loading::Calming) => own,
-            own => step.travel.and(own).map(Loading::opposite),
-        };
-        match (loading, view) {
-            (Some(loading), Some(view)) => {
-                smallvec![(Turn::Moves, loading.outcome(cells, self.kind(place), view, support))]
-            }
-            (Some(_), None) => all(Turn::Moves),
-            (None, _) => all(Turn::Tosses(choice.support as u32)),
+    /// The last border of a word is an anchor.
+    fn number(&mut self, border: Border) -> Option<usize> {
+        match border.phase > self.end {
+            true => self.borders.get_index_of(&Border::anchor(border.letters, border.is_special)),
+            false => Some(self.borders.insert_full(border).0),
         }
     }
 
-    /// The rows with one more letter that the rules and the daemon allow.
+    /// The letters of a border, with each next one that fits.
     fn extensions(
         &self,
-        is_special: bool,
-        places: &[usize],
-        row: &[Letter],
-        alphabet: &[Letter],
+        border: &Border,
+        phase: usize,
+        alphabets: &[Vec<Letter>],
     ) -> Vec<Row<Letter>> {
-        let longer =
-            alphabet.iter().map(|&letter| row.iter().copied().chain([letter]).collect::<Row<_>>());
-        longer
-            .filter(|row| {
-                self.step.as_ref().is_none_or(|step| self.fits(step, is_special, places, row))
-            })
-            .collect()
-    }
-
-    /// Tests what the last letter of a row brings into view.
-    fn fits(&self, step: &Step, is_special: bool, places: &[usize], row: &[Letter]) -> bool {
-        let cells = &self.theory.cells;
-        let states: Row<_> = row.iter().map(|letter| letter.old).collect();
-        let last = row.len() - 1;
-        let moves = |letter: &Letter| letter.turn != Turn::Stays;
-        let is_linked = last > 0 && (self.theory.shape == Shape::Ring || places[last] != 0);
-        let is_alone = match step.sets {
-            // The row is no longer than the ring.
-            Sets::Single => !row[..last].iter().any(moves),
-            Sets::Independent => !(is_linked && moves(&row[last - 1])),
-            Sets::Any | Sets::All => true,
-        };
-        if moves(&row[last]) && !is_alone {
-            return false;
-        }
-        if let Some(side) = step.travel.filter(|_| places[last] == 0)
-            && cells.shows(side, row[last].old, row[last].new) != is_special
-        {
-            return false;
-        }
-        if let Some(Victim::Lacks(term)) = step.victim
-            && let shares = &cells.terms[term].1
-            && let Some(at) = last.checked_sub(shares.right).filter(|&at| at >= shares.left)
-            && row[at].role.victim
-            && *shares.at(self.kind(places[at]), &states, at) != 0
-        {
-            return false;
-        }
-        let in_view = last.checked_sub(cells.choices.right).filter(|&at| at >= cells.choices.left);
-        let Some(at) = in_view else { return true };
-        let Letter { new, turn, role, .. } = row[at];
-        // The coins fall in the order of the processes, so some neighbors are in their new state by now.
-        let has_fallen = |other: usize| {
-            if other < at { places[at] != 0 } else { other > at && places[other] == 0 }
-        };
-        let fallen = |other: usize| if has_fallen(other) { row[other].new } else { row[other].old };
-        let view = Row::from_iter((at - cells.choices.left..=last).map(fallen));
-        let choices = cells.choices.at(self.kind(places[at]), &states, at);
-        if let Some(loading) = step.loading.filter(|_| step.steers) {
-            let favors = |new| {
-                loading.favors(
-                    cells,
-                    self.kind(places[at]),
-                    &states[at - cells.choices.left..],
-                    new,
-                )
-            };
-            let mut moves = choices.iter().flat_map(|choice| {
-                self.outcomes(places[at], Some(&states[at - cells.choices.left..]), choice)
-            });
-            let is_wrong = match is_special {
-                true => moves.any(|(_, new)| favors(new)),
-                false => turn != Turn::Stays && !favors(new),
-            };
-            if is_wrong {
-                return false;
-            }
-        }
-        let is_barred = |choice: &Choice| {
-            role.victim
-                && matches!(&step.victim, Some(Victim::Neglects(rules)) if rules.contains(&choice.rule))
-        };
-        match turn {
-            Turn::Stays => step.sets != Sets::All || choices.is_empty(),
-            _ => choices.iter().any(|choice| {
-                !is_barred(choice)
-                    && self.outcomes(places[at], Some(&view), choice).contains(&(turn, new))
-            }),
-        }
+        let places = self.places(phase);
+        let longer = |&letter| Row::from_iter(border.letters.iter().copied().chain([letter]));
+        let rows = alphabets[places[border.letters.len()]].iter().map(longer);
+        rows.filter(|row| self.fits(border.is_special, &places, row)).collect()
     }
 
     /// The border after a tile, unless the word cannot be in the pattern.
@@ -414,4 +235,9 @@ impl<'a> Tiles<'a> {
             is_special: border.is_special,
         })
     }
+}
+
+fn admit(tiles: usize) -> Result<(), Limit> {
+    let too_many = || Limit::TooLarge(format!("a proof would need over {MAX_TILES} tiles"));
+    (tiles <= MAX_TILES).then_some(()).ok_or_else(too_many)
 }
