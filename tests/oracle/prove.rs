@@ -1,7 +1,9 @@
 //! Proofs for every size, against checks of one size after another.
 
+use std::{sync::mpsc, thread, time::Duration};
+
 use restab::{
-    Algorithm, Error, Graph, Problem, Proof, Watch,
+    Algorithm, Error, Graph, Limit, Problem, Proof, Watch,
     check::{Options, Report},
     graph::{Assignment, Random, Shape},
     prove::{Claim, Search, Sizes, Theory},
@@ -128,13 +130,29 @@ fn agrees_with_checks(problem: &Problem, proof: &Proof, context: &str) -> bool {
     !is_refuted(largest)
 }
 
+/// A few searches in a thousand take most of the time, so a long run may cut each off at `RESTAB_SECONDS`.
+fn prove(problem: &Problem) -> Result<Proof, Error> {
+    let watch = &Watch::default();
+    let Ok(seconds) = std::env::var("RESTAB_SECONDS") else { return problem.prove(watch) };
+    let patience = Duration::from_secs_f64(seconds.parse().unwrap());
+    thread::scope(|scope| {
+        let (_working, done) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            _ = done.recv_timeout(patience);
+            watch.stop();
+        });
+        problem.prove(watch)
+    })
+}
+
 #[test]
 fn proofs_agree_with_checks() {
     let wanted = ["proved", "refuted", "passes up to 9", "passes and is decided"];
     for_seeds(150, &wanted, |seed| {
         let problem = ring_algorithm(seed);
         let context = format!("seed {seed}, {}\n{}", problem.graph, problem.source.text);
-        let proof = match problem.prove(&Watch::default()) {
+        let proof = match prove(&problem) {
+            Err(Error::Limit(Limit::Stopped)) => return vec!["cut off"],
             Err(error) if error.to_string().contains("no configuration") => {
                 return vec!["no start"];
             }

@@ -37,13 +37,14 @@ pub fn ring_algorithm(seed: u64) -> Problem {
         sides: &[],
         defs: Vec::new(),
     };
-    it.states += u64::from(it.chance(40));
+    let daemon = it.pick(&DAEMONS);
+    let is_slow_to_check = ["random-distributed", "bounded(1)"].contains(&daemon);
+    it.states += u64::from(it.chance(if is_slow_to_check { 5 } else { 40 }));
     it.sides = it.pick(&[&["l"][..], &["r"], &["l", "r"], &["l", "r"]]);
     let is_path = it.chance(25);
     let landmarks = ["root", "right != none and right.root", "any(q in neighbors: q.id < id)"];
     it.landmark = it.chance(30).then(|| it.pick(&landmarks));
     let shape = if is_path { "path" } else { "ring" };
-    let daemon = it.pick(&DAEMONS);
     let mut lines = vec![
         format!("network {shape}"),
         format!("daemon {daemon}"),

@@ -18,16 +18,6 @@ pub(crate) fn spell_out(predicate: &mut Expr) {
             both([condition.clone().negated(), otherwise]),
         ])
     };
-    let is_truth = |expr: &Expr| {
-        matches!(
-            expr.kind,
-            Kind::Fold(Quantifier::All | Quantifier::Any, ..)
-                | Kind::And(_)
-                | Kind::Or(_)
-                | Kind::Not(_)
-                | Kind::Compare(..)
-        )
-    };
     // The parts come first, so that the limit is on what they have grown to.
     match &predicate.kind {
         Kind::Compare(_, parts) if !parts.iter().any(is_truth) => {
@@ -46,6 +36,15 @@ pub(crate) fn spell_out(predicate: &mut Expr) {
             *predicate = if *comparison == Comparison::Equal { equal } else { equal.negated() };
         }
         _ => {}
+    }
+}
+
+/// False where its form does not tell.
+fn is_truth(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::If(parts) => parts[1..].iter().any(is_truth),
+        Kind::Fold(quantifier, ..) => matches!(quantifier, Quantifier::All | Quantifier::Any),
+        kind => matches!(kind, Kind::And(_) | Kind::Or(_) | Kind::Not(_) | Kind::Compare(..)),
     }
 }
 

@@ -67,6 +67,7 @@ impl Theory {
                 )));
             }
         }
+        let daemon = if daemon.moves_everyone() { Daemon::Synchronous } else { daemon };
         Ok(Self { sizes: sizes.among(cells.least(), 1), cells, shape, daemon, specification })
     }
 
