@@ -29,7 +29,9 @@ def run() -> None:
     for line in CASES:
         with TemporaryDirectory() as folder:
             certificate = Path(folder) / "proof.json"
-            found = measure([RESTAB, "prove", *line.split(), "--certificate", certificate, "--json"])
+            found = measure(
+                [RESTAB, "prove", *line.split(), "--certificate", certificate, "--json"]
+            )
             verified = measure([RESTAB, "prove", "--verify", certificate, "--json"])
         times = [f"{each.seconds:.2f} s" for each in (found, verified)]
         row(f"`{line}`", times[0], f"{found.megabytes:.0f} MB", times[1])
