@@ -165,7 +165,8 @@ impl Writer {
         let guard = self.guard();
         self.defs.push(format!("def {name} = {guard}"));
         let bound = self.random.below(4);
-        match self.random.below(13) {
+        // A predicate that nests deeply is refused.
+        match self.random.below(if self.defs.len() < 6 { 13 } else { 9 }) {
             10 => format!("count(p in processes: p.{name}) >= n - {bound}"),
             11 => format!("(({}) == ({}))", self.predicate(), self.predicate()),
             12 => format!(
