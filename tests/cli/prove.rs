@@ -198,7 +198,9 @@ fn a_damaged_certificate_is_refused() {
     let proved = folder.run("prove dijkstra-three-state --certificate proof.json");
     let verified = folder.run("prove --verify proof.json");
     assert_eq!((proved.status, verified.status, &proved.out), (0, 0, &verified.out));
-    let whole: Value = serde_json::from_str(&folder.read("proof.json")).unwrap();
+    let mut whole: Value = serde_json::from_str(&folder.read("proof.json")).unwrap();
+    // The lemma that has weights comes first.
+    whole["argument"]["lemmas"].as_array_mut().unwrap().sort_by_key(|it| it["trap"] != "wandering");
     let text = whole["problem"]["source"]["text"].as_str().unwrap();
     let weight = "/argument/lemmas/0/strikes/0/0/0/1";
     let damages = [
