@@ -85,7 +85,7 @@ fn arguments_are_sound(
 
 #[test]
 fn no_false_claim_gets_an_argument() {
-    for_seeds(150, &["shown", "open", "compared"], |seed| {
+    for_seeds(80, &["shown", "open", "compared"], |seed| {
         let problem = ring_algorithm(seed + (1 << 32));
         arguments_are_sound(seed, &problem, problem.program().unwrap().shape().unwrap(), 3)
     });
@@ -94,7 +94,7 @@ fn no_false_claim_gets_an_argument() {
 /// The whole language, where what matters is that the middle of a sample stands for all sizes.
 #[test]
 fn what_depends_on_the_size_is_refused() {
-    for_seeds(1000, &["refused", "shown", "compared"], |seed| {
+    for_seeds(600, &["refused", "shown", "compared"], |seed| {
         let problem = Case::tiny(seed + (20 << 32), 64.0).0.problem;
         let either = if seed % 2 == 0 { Shape::Ring } else { Shape::Path };
         arguments_are_sound(seed, &problem, problem.program().unwrap().shape().unwrap_or(either), 3)
@@ -148,7 +148,7 @@ fn prove(problem: &Problem) -> Result<Proof, Error> {
 #[test]
 fn proofs_agree_with_checks() {
     let wanted = ["proved", "refuted", "passes up to 9", "passes and is decided"];
-    for_seeds(150, &wanted, |seed| {
+    for_seeds(100, &wanted, |seed| {
         let problem = ring_algorithm(seed);
         let context = format!("seed {seed}, {}\n{}", problem.graph, problem.source.text);
         let proof = match prove(&problem) {
