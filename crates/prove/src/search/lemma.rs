@@ -62,7 +62,8 @@ impl Search<'_> {
     pub fn rank(&mut self) -> Result<(), Limit> {
         let width = self.widths().last().map_or(0, |widest| widest - 1);
         let approach = Approach::plain(Trap::Wandering, width);
-        self.effort = Effort::new(1.0);
+        // The verdicts do not need it, so it should not keep them waiting.
+        self.effort = Effort::new(0.25);
         let attempt = |slopes| {
             let target = &self.theory.specification.target;
             let mut steps = self.theory.loops(&self.within, target, approach, false, self.watch)?;
